@@ -1,0 +1,3 @@
+//! The `fx` binary.
+
+fn main() {}

@@ -1,0 +1,1 @@
+//! The engine of fx: the plugin seam, header search, typing, filters and reports.

@@ -1,0 +1,1 @@
+//! HTML and MHTML tables for fx, and the HTML Extract node.

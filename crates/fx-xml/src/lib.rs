@@ -1,0 +1,1 @@
+//! XML records for fx, and the XmlProcessor node.

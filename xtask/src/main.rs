@@ -1,0 +1,3 @@
+//! Chores of the fx workspace.
+
+fn main() {}
