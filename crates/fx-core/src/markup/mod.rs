@@ -1,0 +1,1 @@
+//! The XML tokenizer that several formats share.

@@ -1,0 +1,4 @@
+//! Which columns and rows are delivered.
+
+pub(crate) mod columns;
+pub(crate) mod filter;

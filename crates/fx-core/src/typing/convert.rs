@@ -1,0 +1,354 @@
+//! Converts one column of one block, and gathers its evidence on the way.
+//!
+//! [`Converter::any`] takes every cell through [`interpret`]. The other conversions are tight loops
+//! for a block that is all of one sort. Each gives up at the first cell that is anything else.
+
+use std::sync::Arc;
+
+use arrow_array::types::{Date32Type, Float64Type};
+use arrow_array::{ArrayRef, BooleanArray};
+use arrow_buffer::{BooleanBuffer, Buffer, NullBuffer};
+use arrow_schema::DataType;
+
+use super::evidence::Evidence;
+use super::moment::{self, Order};
+use super::number::{self, Short};
+use super::reading::{self, Outcome, Reading, Remark, interpret};
+use super::settle::{Case, Habits};
+use super::shape::{self, Contents, Shape, sorts};
+use super::{Typing, words};
+use crate::output::batch::Column;
+use crate::plugin::TextTyping;
+use crate::report::DecimalMark;
+use crate::scan::block::{Cell, Span};
+use crate::settings::SetType;
+use crate::value::{IsoTime, Timestamp, Value};
+
+/// One column of one block, as values.
+pub(crate) struct Converted {
+    pub column: Column,
+    pub contents: Contents,
+    /// The rows of the block that need a word in the metadata.
+    pub remarks: Vec<(usize, Remark)>,
+}
+
+impl Converted {
+    fn plain(array: ArrayRef) -> Self {
+        Self { contents: Contents::of_array(&array), column: array.into(), remarks: Vec::new() }
+    }
+
+    /// A format's own array, if the reading leaves its values as they are.
+    pub fn passed_through(array: &ArrayRef, reading: Reading, typing: &Typing) -> Option<Self> {
+        let needs_zone = matches!(array.data_type(), DataType::Timestamp(_, None)) && !typing.zone.is_utc();
+        let is_unchanged = match (reading, array.data_type()) {
+            (Reading::Set { entry, .. }, DataType::Decimal128(..) | DataType::Decimal256(..)) => {
+                typing.set_columns[entry].kind == SetType::Number
+            }
+            _ => reading.is_inferred() && !needs_zone,
+        };
+        (is_unchanged && typing.null_values.is_empty()).then(|| Self::plain(shape::as_utc(array)))
+    }
+}
+
+/// The cells of one column with what it takes to read them.
+pub(crate) struct Converter<'a> {
+    pub cells: &'a [Cell],
+    /// The block's text, which is padded so that 32 bytes can be read at any cell's start.
+    pub text: &'a str,
+    pub typing: &'a Typing,
+    pub habits: &'a Habits,
+}
+
+impl Converter<'_> {
+    /// Gathers evidence and converts under `guess`, or under the block's own best reading if the guess does not fit.
+    pub fn under_guess(&self, guess: Option<Reading>, set_entry: Option<usize>) -> (Evidence, Reading, Converted) {
+        let best_for = |evidence: &Evidence| self.habits.guess(Case { evidence, set_entry }, self.typing);
+        let guess = guess.unwrap_or_else(|| {
+            best_for(&self.observe(self.cells.iter().filter(|cell| !matches!(cell, Cell::Empty)).take(16)))
+        });
+        let mut evidence = Evidence::default();
+        if let Some(array) = self.uniform(guess, &mut evidence) {
+            return (evidence, guess, Converted::plain(array));
+        }
+        let evidence = self.observe(self.cells.iter());
+        // What has been seen to be text stays text.
+        let reading = if guess == Reading::Text || !guess.is_inferred() { guess } else { best_for(&evidence) };
+        (evidence, reading, if reading == guess { self.otherwise(reading) } else { self.under(reading) })
+    }
+
+    /// Converts under a settled reading.
+    pub fn under(&self, reading: Reading) -> Converted {
+        self.uniform(reading, &mut Evidence::default()).map_or_else(|| self.otherwise(reading), Converted::plain)
+    }
+
+    fn observe<'c>(&self, cells: impl Iterator<Item = &'c Cell>) -> Evidence {
+        let mut evidence = Evidence::default();
+        let observes_all = self.typing.observes_all_text;
+        let is_inferring = self.typing.is_typed && self.habits.text_typing == TextTyping::Any;
+        for cell in cells {
+            match *cell {
+                Cell::Text(span) => {
+                    evidence.texts += 1;
+                    let text = span.of(self.text);
+                    if is_inferring || observes_all || (self.typing.is_typed && text.as_bytes().get(4) == Some(&b'-')) {
+                        evidence.observe(text);
+                    }
+                }
+                Cell::Literal(span) => {
+                    evidence.literals += 1;
+                    if observes_all {
+                        evidence.observe(span.of(self.text));
+                    }
+                }
+                Cell::Empty | Cell::Listed(_) | Cell::Error(_) | Cell::Marker(_) => {}
+                _ => evidence.stored += 1,
+            }
+        }
+        evidence
+    }
+
+    /// Converts a block of numbers, dates or booleans, if that is all it holds, and fills in its evidence.
+    fn uniform(&self, reading: Reading, evidence: &mut Evidence) -> Option<ArrayRef> {
+        let first = self.cells.iter().find(|cell| !matches!(cell, Cell::Empty))?;
+        let reading = match reading {
+            Reading::Set { entry, mark, order } if !self.typing.set_columns[entry].has_pattern() => {
+                return self.uniform_as_set(self.typing.set_columns[entry].kind, mark, order, evidence);
+            }
+            Reading::Set { .. } | Reading::Shown => return None,
+            inferred => inferred,
+        };
+        let array = match (*first, reading) {
+            (Cell::Text(_), Reading::Number(mark)) => self.numbers(mark, evidence),
+            (Cell::Text(span), Reading::Date(order)) => match moment::scan(self.bytes(span))?.in_order(order)? {
+                IsoTime::Date(_) => self.dates(order, evidence),
+                _ => self.date_times(order, evidence),
+            },
+            (Cell::Text(_), Reading::Boolean) => self.booleans(|cell| {
+                let span = cell.open_text()?;
+                words::padded_boolean(self.padded(span)?, span.len())
+            }),
+            (Cell::Text(_) | Cell::Literal(_), _) => None,
+            (first, _) => self.stored(first),
+        }?;
+        let count = (array.len() - array.null_count()) as u64;
+        match (first, reading) {
+            (Cell::Text(_), Reading::Boolean) => (evidence.texts, evidence.booleans) = (count, count),
+            (Cell::Text(_), _) => evidence.texts = count,
+            _ => evidence.stored = count,
+        }
+        Some(array)
+    }
+
+    /// A set type takes all that inference takes, so a pinned feed is read as fast as any.
+    fn uniform_as_set(
+        &self,
+        kind: SetType,
+        mark: Option<DecimalMark>,
+        order: Option<Order>,
+        evidence: &mut Evidence,
+    ) -> Option<ArrayRef> {
+        let as_inferred = match kind {
+            SetType::Number => Reading::Number(mark?),
+            SetType::Boolean => Reading::Boolean,
+            SetType::Date | SetType::DateTime => Reading::Date(order.unwrap_or(Order::DayFirst)),
+            SetType::Text | SetType::Time => return None,
+        };
+        let array = self.uniform(as_inferred, evidence)?;
+        let is_open = order.is_none() && evidence.dates.traits & moment::traits::NEEDS_ORDER != 0;
+        let is_allowed = evidence.numbers.fits & self.typing.formats != number::Formats::NONE;
+        (Contents::of_array(&array).kind() == Contents::of_set_type(kind).kind() && !is_open && is_allowed)
+            .then_some(array)
+    }
+
+    fn numbers(&self, mark: DecimalMark, evidence: &mut Evidence) -> Option<ArrayRef> {
+        let (mut fractions, mut open, mut longer, mut has_floats) = (0, 0, 0, false);
+        let mark_byte = number::mark_byte(mark);
+        let (numbers, nulls) = self.fill(|cell| {
+            let span = cell.open_text()?;
+            if let Some(short) = Short::parse(self.padded(span)?, span.len(), mark_byte) {
+                fractions += u64::from(short.has_fraction);
+                open += u64::from(short.is_open);
+                return Some(short.value);
+            }
+            let numeral =
+                number::scan(self.bytes(span)).filter(|numeral| numeral.fits.allows(mark) && !numeral.is_code)?;
+            evidence.numbers.observe(&numeral);
+            longer += 1;
+            match numeral.value(mark) {
+                Value::Int(number) => Some(number as f64),
+                Value::Float(number) => {
+                    has_floats = true;
+                    Some(number)
+                }
+                _ => None,
+            }
+        })?;
+        let count = numbers.len() - nulls.as_ref().map_or(0, NullBuffer::null_count);
+        evidence.numbers.observe_short(mark, count as u64 - longer, fractions, open);
+        Some(whole_or_floats(numbers, nulls, has_floats || fractions > 0))
+    }
+
+    fn dates(&self, order: Order, evidence: &mut Evidence) -> Option<ArrayRef> {
+        let (days, nulls) =
+            self.moments(order, evidence, |time| if let IsoTime::Date(days) = time { Some(days) } else { None })?;
+        Some(shape::primitive::<Date32Type>(days, nulls))
+    }
+
+    fn date_times(&self, order: Order, evidence: &mut Evidence) -> Option<ArrayRef> {
+        let (micros, nulls) = self.moments(order, evidence, |time| self.micros(time))?;
+        Some(Shape::Instant { in_nanos: false, with_dates: false }.of_ticks(micros, nulls))
+    }
+
+    #[inline(always)]
+    fn moments<T: Copy + Default>(
+        &self,
+        order: Order,
+        evidence: &mut Evidence,
+        value_of: impl Fn(IsoTime) -> Option<T>,
+    ) -> Option<(Vec<T>, Option<NullBuffer>)> {
+        let mut dates = evidence.dates;
+        let filled = self.fill(|cell| {
+            let moment = moment::scan(self.bytes(cell.open_text()?))?;
+            dates.observe(&moment);
+            value_of(moment.in_order(order)?)
+        });
+        evidence.dates = dates;
+        filled
+    }
+
+    #[inline(always)]
+    fn micros(&self, time: IsoTime) -> Option<i64> {
+        match reading::in_zone(time, self.typing) {
+            (Value::DateTime(instant), None) => instant.exact_micros(),
+            _ => None,
+        }
+    }
+
+    fn booleans(&self, truth_of: impl Fn(Cell) -> Option<bool>) -> Option<ArrayRef> {
+        let (truths, nulls) = self.fill(truth_of)?;
+        Some(Arc::new(BooleanArray::new(BooleanBuffer::collect_bool(truths.len(), |row| truths[row]), nulls)))
+    }
+
+    fn stored(&self, first: Cell) -> Option<ArrayRef> {
+        match first {
+            Cell::Int(_) | Cell::Float(_) => {
+                if let Some((numbers, nulls)) =
+                    self.fill(|cell| if let Cell::Int(number) = cell { Some(number) } else { None })
+                {
+                    return Some(Shape::Int.of_ticks(numbers, nulls));
+                }
+                let (numbers, nulls) = self.fill(|cell| match cell {
+                    Cell::Float(number) => Some(number),
+                    Cell::Int(number) => (number.unsigned_abs() <= 1 << 53).then_some(number as f64),
+                    _ => None,
+                })?;
+                let has_floats = !numbers.iter().all(|&number| reading::is_whole(number));
+                Some(whole_or_floats(numbers, nulls, has_floats))
+            }
+            Cell::Bool(_) => self.booleans(|cell| if let Cell::Bool(truth) = cell { Some(truth) } else { None }),
+            Cell::Date(_) => {
+                let (days, nulls) = self.fill(|cell| if let Cell::Date(days) = cell { Some(days) } else { None })?;
+                Some(shape::primitive::<Date32Type>(days, nulls))
+            }
+            Cell::Instant(..) | Cell::WallClock(..) => {
+                let (micros, nulls) = self.fill(|cell| match cell {
+                    Cell::Instant(seconds, nanos) => Timestamp { seconds, nanos }.exact_micros(),
+                    Cell::WallClock(seconds, nanos) => self.micros(IsoTime::WallClock(Timestamp { seconds, nanos })),
+                    _ => None,
+                })?;
+                Some(Shape::Instant { in_nanos: false, with_dates: false }.of_ticks(micros, nulls))
+            }
+            _ => None,
+        }
+    }
+
+    /// One value a cell, with a null for each empty one, unless `value_of` gives up.
+    #[inline(always)]
+    fn fill<T: Copy + Default>(
+        &self,
+        mut value_of: impl FnMut(Cell) -> Option<T>,
+    ) -> Option<(Vec<T>, Option<NullBuffer>)> {
+        let mut values = vec![T::default(); self.cells.len()];
+        let mut valid = vec![u8::MAX; self.cells.len().div_ceil(8)];
+        for (row, (&cell, value)) in self.cells.iter().zip(&mut values).enumerate() {
+            match cell {
+                Cell::Empty => valid[row / 8] &= !(1 << (row % 8)),
+                cell => *value = value_of(cell)?,
+            }
+        }
+        Some((values, shape::nulls_where(BooleanBuffer::new(Buffer::from_vec(valid), 0, self.cells.len()))))
+    }
+
+    fn otherwise(&self, reading: Reading) -> Converted {
+        let texts = matches!(reading, Reading::Text | Reading::Shown).then(|| self.texts()).flatten();
+        texts.map_or_else(|| self.any(reading), Converted::plain)
+    }
+
+    fn texts(&self) -> Option<ArrayRef> {
+        const STRIDE: usize = 32;
+        let span_of = |cell: &Cell| match *cell {
+            Cell::Text(span) | Cell::Literal(span) => Some(span),
+            Cell::Empty => Some(Span::new(0, 0)),
+            _ => None,
+        };
+        let total = self.cells.iter().try_fold(0, |total, cell| Some(total + span_of(cell)?.len()))?;
+        if total == 0 || total > i32::MAX as usize {
+            return None;
+        }
+        let (mut bytes, mut offsets, mut end) = (vec![0; total + STRIDE], vec![0; self.cells.len() + 1], 0);
+        for (span, offset) in self.cells.iter().filter_map(span_of).zip(&mut offsets[1..]) {
+            // A copy of fixed size is two moves, where one of any size is a call.
+            let source = &self.text.as_bytes()[span.start()..];
+            bytes[end..end + STRIDE].copy_from_slice(&source[..STRIDE]);
+            if span.len() > STRIDE {
+                bytes[end..end + span.len()].copy_from_slice(&source[..span.len()]);
+            }
+            end += span.len();
+            *offset = end as i32;
+        }
+        bytes.truncate(total);
+        let is_valid = BooleanBuffer::collect_bool(self.cells.len(), |row| offsets[row] != offsets[row + 1]);
+        Some(shape::strings(bytes, offsets, shape::nulls_where(is_valid)))
+    }
+
+    fn any(&self, reading: Reading) -> Converted {
+        let (mut values, mut remarks) = (Vec::with_capacity(self.cells.len()), Vec::new());
+        let (mut printed, mut printed_ends) = (Vec::new(), Vec::new());
+        for (row, &cell) in self.cells.iter().enumerate() {
+            let (outcome, remark) = interpret(cell, self.text, reading, self.typing);
+            remarks.extend(remark.map(|remark| (row, remark)));
+            values.push(match outcome {
+                Outcome::Value(value) | Outcome::Printed(value @ Value::Text(_)) => value,
+                Outcome::Printed(value) => {
+                    value.print(&mut printed);
+                    printed_ends.push((row, printed.len()));
+                    Value::Null
+                }
+            });
+        }
+        let (printed, mut start) = (String::from_utf8_lossy(&printed), 0);
+        for (row, end) in printed_ends {
+            values[row] = Value::Text(&printed[std::mem::replace(&mut start, end)..end]);
+        }
+        let mut contents = if reading == Reading::Shown { Contents::of(sorts::TEXT) } else { Contents::default() };
+        values.iter().for_each(|value| contents.add(value));
+        Converted { column: contents.shape().build(&values), contents, remarks }
+    }
+
+    #[inline(always)]
+    fn bytes(&self, span: Span) -> &[u8] {
+        &self.text.as_bytes()[span.start()..][..span.len()]
+    }
+
+    #[inline(always)]
+    fn padded(&self, span: Span) -> Option<&[u8; 16]> {
+        self.text.as_bytes().get(span.start()..)?.first_chunk()
+    }
+}
+
+fn whole_or_floats(numbers: Vec<f64>, nulls: Option<NullBuffer>, has_floats: bool) -> ArrayRef {
+    if has_floats {
+        return shape::primitive::<Float64Type>(numbers, nulls);
+    }
+    Shape::Int.of_ticks(numbers.into_iter().map(|number| number as i64).collect(), nulls)
+}
