@@ -1,0 +1,28 @@
+//! `fx pin`: today's decisions as a config.
+
+use clap::ArgMatches;
+use fx_facade::Result;
+use serde_json::json;
+
+use super::{Subcommand, print_json, read_files};
+use crate::{flags, inputs, messages};
+
+pub const COMMAND: Subcommand = Subcommand {
+    name: "pin",
+    about: "Print a config that reads the next file as this one was read, or fails naming what drifted",
+    examples: "  fx pin monday.csv > feed.json
+  fx read tuesday.csv -c @feed.json",
+    arguments: |command, help| flags::for_reading(command.arg(inputs::arg("FILE", "A good file of the feed")), help),
+    run,
+};
+
+fn run(matches: &ArgMatches) -> Result<()> {
+    let (reader, guard) = flags::reader(matches)?;
+    let dataset = read_files(reader, &inputs::paths(matches, "FILE")?, &guard)?;
+    print_json(&json!(dataset.pinned_config()))?;
+    messages::findings(dataset.metadata());
+    if !dataset.metadata().warnings.is_empty() {
+        messages::note("the config is strict, so a warning that it does not settle fails every read");
+    }
+    Ok(())
+}
