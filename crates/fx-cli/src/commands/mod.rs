@@ -4,7 +4,6 @@ mod inspect;
 mod listings;
 mod pin;
 mod read;
-mod run;
 
 use std::path::Path;
 use std::sync::atomic::Ordering;
@@ -19,15 +18,8 @@ use crate::terminal::Progress;
 use crate::{inputs, output};
 
 /// Every command, in the order of the help.
-pub static COMMANDS: &[Subcommand] = &[
-    read::COMMAND,
-    inspect::COMMAND,
-    pin::COMMAND,
-    run::COMMAND,
-    listings::FORMATS,
-    listings::SCHEMA,
-    listings::COMPLETIONS,
-];
+pub static COMMANDS: &[Subcommand] =
+    &[read::COMMAND, inspect::COMMAND, pin::COMMAND, listings::FORMATS, listings::SCHEMA, listings::COMPLETIONS];
 
 /// One command of `fx`.
 pub struct Subcommand {
