@@ -1,1 +1,5 @@
 //! Delimited and fixed-width text for fx.
+
+mod upgrade;
+
+pub use upgrade::{Upgraded, upgrade};

@@ -35,7 +35,7 @@ pub use crate::report::{DecimalMark, Report};
 pub use crate::settings::{Group, RecordSettings, Scope, Settings, TextSettings, groups};
 pub use crate::text::Text;
 
-/// Registers a `format`, a `writer` or a group of `settings` with every program that links the crate.
+/// Registers a `format`, a `writer`, a `node` or a group of `settings` with every program that links the crate.
 ///
 /// A crate that nothing names is not linked, so a program needs `use the_crate as _;`.
 #[macro_export]
@@ -45,6 +45,9 @@ macro_rules! register {
     };
     (writer $writer:expr) => {
         $crate::plugin::inventory::submit! { &$writer as &dyn $crate::plugin::Writer }
+    };
+    (node $node:ty) => {
+        $crate::plugin::inventory::submit! { $crate::node::NodeInfo::of::<$node>() }
     };
     (settings $settings:ty) => {
         $crate::plugin::inventory::submit! { $crate::plugin::Group::of::<$settings>() }
