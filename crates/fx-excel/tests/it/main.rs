@@ -1,0 +1,13 @@
+//! The workbook formats and the xlsx writer, through the public API.
+
+mod calamine_agrees;
+mod encryption;
+mod samples;
+mod sheets;
+mod support;
+mod writer;
+mod xls;
+mod xlsb;
+mod xlsx;
+
+use fx_excel as _;
