@@ -32,7 +32,7 @@ pub fn check_format(bytes: impl AsRef<[u8]>, config: &str) -> Json {
     {
         let again = printed(reader.clone().part_size(part_size).threads(threads).memory_budget(budget).read(bytes));
         let how = format!("parts of {part_size} bytes, {threads} threads and a budget of {budget} bytes");
-        assert!(again == expected, "the result changed with {how}:\n{again}\nwas:\n{expected}");
+        assert!(again == expected, "the result changed with {how}:\n{}", first_difference(&again, &expected));
     }
     if let Ok(dataset) = first {
         let delivered: usize = dataset.batches().map(|batch| batch.expect("a batch fits the schema").num_rows()).sum();
@@ -55,6 +55,12 @@ fn printed(dataset: Result<Dataset>) -> String {
         Ok(_) => String::from_utf8_lossy(&json).into_owned(),
         Err(error) => error.to_envelope(),
     }
+}
+
+fn first_difference(found: &str, expected: &str) -> String {
+    let same = found.chars().zip(expected.chars()).take_while(|(found, expected)| found == expected).count();
+    let around = |text: &str| text.chars().skip(same.saturating_sub(150)).take(400).collect::<String>();
+    format!("   found …{}…\nexpected …{}…", around(found), around(expected))
 }
 
 fn parse(json: &str) -> Json {

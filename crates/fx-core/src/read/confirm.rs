@@ -85,11 +85,16 @@ pub(super) fn confirm(context: &Context, tables: &mut [ReadTable], joined: &mut 
     )?;
     count_unfiltered(context, tables);
     for Confirmed { at: (table, part), again, verdicts, .. } in confirmed {
-        let part = &mut tables[table].scanned.parts[part];
-        part.verdicts = verdicts.unwrap_or(part.verdicts);
+        let table = &mut tables[table];
         if let Some((summary, kept)) = again {
-            (part.summary.columns, part.kept) = (summary.columns, kept);
+            // The second scan skipped the columns that nothing looks at.
+            let mut columns = std::mem::take(&mut table.scanned.parts[part].summary.columns);
+            columns.retain(|column| table.slot(part, column.index).is_none());
+            columns.extend(summary.columns);
+            (table.scanned.parts[part].summary.columns, table.scanned.parts[part].kept) = (columns, kept);
         }
+        let part = &mut table.scanned.parts[part];
+        part.verdicts = verdicts.unwrap_or(part.verdicts);
     }
     sum_contents(context, tables, joined)?;
     Ok(blockers)

@@ -189,13 +189,13 @@ fn has_foreign_words(sample: &[u8]) -> bool {
     sample.windows(4).any(|bytes| bytes.iter().filter(|byte| !byte.is_ascii()).count() >= 3)
 }
 
-/// Whether the guess would change a letter inside a word. The detector also turns `£1` into `Ł1` and `m³` into `mł`.
+/// Whether the guess would change a letter inside a word. The detector also turns `£1` into `Ł1`, `m³` into `mł`
+/// and `µm` into `ľm`.
 fn differs_in_words(sample: &[u8], guess: &'static Encoding) -> bool {
     let decode =
         |encoding: &'static Encoding| encoding.decode_without_bom_handling(sample).0.chars().collect::<Vec<_>>();
     let (western, guessed) = (decode(WINDOWS_1252), decode(guess));
-    western
-        .windows(3)
-        .zip(guessed.windows(3))
-        .any(|(western, guessed)| western[1] != guessed[1] && guessed[1..].iter().all(|letter| letter.is_alphabetic()))
+    western.windows(3).zip(guessed.windows(3)).any(|(western, guessed)| {
+        western[1] != guessed[1] && western[1] != 'µ' && guessed[1..].iter().all(|letter| letter.is_alphabetic())
+    })
 }

@@ -1,0 +1,72 @@
+use crate::{metadata, table, warnings};
+
+#[test]
+fn the_header_is_found_under_what_people_put_above_it() {
+    let files = [
+        (2, "Stock list for March\nPart|Bin\nBolt|A\nNut|B\n"),
+        (2, "Stock\nPart|Qty\nBolt|4\nNut|9\n"),
+        (2, "Stock list for March\nQty\n4\n9\n"),
+        (3, "Stock\n\nPart|Bin\nBolt|A\n"),
+        (4, "Account|1234\nOpening|20.5\n\nDay|Sum\n2025-03-01|4\n2025-03-02|5\n"),
+        (4, "Account|Owner|Balance\n1234|Depot|20.5\n\nDay|Text|Sum|Ccy\n2025-03-01|Fee|4|EUR\n"),
+        (2, "# rig 4| run 2| day shift\nTime|Bar\n0|1.5\n1|1.6\n"),
+        (2, "# logger 12\n# time|bar\n0|1.5\n1|1.6\n"),
+        (2, "Source:|census\nTown|2020|2021|2022\nGraz|4|5|6\nBern|7|8|9\n"),
+        (3, "Report for North| South| and West\n\nPart|Qty\nBolt|4\nNut|9\n"),
+    ];
+    for (row, file) in files {
+        assert_eq!(metadata(file, "{}")["source"]["headerRow"], row, "{file}");
+    }
+}
+
+#[test]
+fn rows_that_could_be_the_table_are_never_a_preamble() {
+    let files = [
+        "Part|Qty\nBolt|4\nNut|9\nPin|2\n\nSite|Shift|Count\nNorth|Late|3\n",
+        "Part|Bin|Note\nBolt|A|new\nNut|B|old\n\nSite|Shift|Lead|Count\nNorth|Late|B|3\nSouth|Day|C|4\n",
+        "Part|Qty\nBolt|4|new|A|x\nNut|9|old|B|y\n",
+        "Note\nok\nstop|restart|again\nidle\nrun\n",
+        "||Min|Max\nL1|day|18|24\nL2|day|17|26\n",
+        "Time|Temp\n\ns|degC\n0|20.5\n1|20.6\n",
+        "Part|Qty\n\nBolt|4\n\nNut|9\n\n",
+    ];
+    for file in files {
+        assert_eq!(metadata(file, "{}")["source"]["headerRow"], 1, "{file}");
+    }
+}
+
+#[test]
+fn a_sparse_upper_row_belongs_to_a_tall_header() {
+    let file = "Oven report\n\n|Heat|\nLine|Min|Max\nL1|18|24\n";
+    assert_eq!(table(file, r#"{"headerRows": 2}"#), "Line:text Heat Min:number Heat Max:number\n\"L1\" 18 24");
+}
+
+#[test]
+fn years_are_names_and_not_data() {
+    assert_eq!(warnings("Town|2020|2021\nGraz|4|5\nBern|7|8\n", "{}"), [""; 0]);
+}
+
+#[test]
+fn a_repeated_header_is_kept_with_a_warning_or_dropped_by_a_setting() {
+    let file = "Part|Qty\nBolt|4\nPart|Qty\nNut|9\n";
+    assert_eq!(
+        warnings(file, "{}")[0],
+        "Row 3 repeats the header and was read as data; set skipRepeatedHeaders to drop such rows."
+    );
+    assert_eq!(table(file, r#"{"skipRepeatedHeaders": true}"#), "Part:text Qty:number\n\"Bolt\" 4\n\"Nut\" 9");
+}
+
+#[test]
+fn a_second_table_warns() {
+    let found = warnings("Part|Qty\nBolt|4\nNut|9\n\nReturns\nSite|Count\nNorth|3\n", "{}");
+    assert_eq!(
+        found[0],
+        "Another table starts at row 6 and was read as part of the first; set endRow or startRow to read one."
+    );
+}
+
+#[test]
+fn counting_to_three_is_no_totals_line() {
+    assert_eq!(warnings("No|Part\n1|Bolt\n2|Nut\n3|Pin\n", "{}"), [""; 0]);
+    assert!(warnings("Part|Qty\nBolt|1.1\nNut|2.2\nAll|3.3\n", "{}")[0].contains("skipFooterRows"));
+}
