@@ -1,0 +1,93 @@
+//! Working out how a text is laid out, in stages:
+//!
+//! 1. [`Sample`]: the head of the file, and where in it the settings, a `sep=` line and a code fence put the table.
+//! 2. [`delimiter`]: the header's vote, and what may overrule it.
+//! 3. [`quoting`]: the quote and its escape.
+//! 4. [`repairs`]: wrapped lines, bare line feeds and a rule under the header.
+//!
+//! [`gutters`] finds the columns of text that has no delimiter. Each stage judges a dialect by its [`Fit`].
+
+mod delimiter;
+mod fit;
+pub(crate) mod gutters;
+mod quoting;
+mod repairs;
+mod sample;
+
+use fit::Fit;
+use fx_core::{Basis, Result};
+pub(crate) use sample::Sample;
+
+use crate::parse::Dialect;
+use crate::settings::{Choice, Settings};
+
+/// What detection found in delimited text.
+pub(crate) struct Delimited {
+    pub dialect: Dialect,
+    /// Where the delimiter came from, and the evidence in words.
+    pub basis: Basis,
+    pub reason: &'static str,
+    /// The offset after the header, if every row from there on but the last has the header's width.
+    pub even_from: Option<usize>,
+}
+
+/// Settles whatever the settings leave open about delimited text.
+pub(crate) fn delimited(sample: &Sample<'_>) -> Result<Delimited> {
+    let settings = sample.source.settings::<Settings>();
+    let quote = settings.quote_choice()?;
+    let dialect_of = |delimiter: Option<char>| {
+        let mut dialect = Dialect::new(delimiter.map(String::from).unwrap_or_default());
+        if let Choice::Set(quote) = quote {
+            dialect.quote = quote.filter(|&quote| Some(quote) != delimiter).map(String::from).unwrap_or_default();
+        }
+        Dialect { escape: settings.escape, skipped: sample.skipped.clone(), ..dialect }
+    };
+    let (mut delimiter, basis, mut reason) = match (settings.delimiter_choice()?, sample.stated_delimiter) {
+        (Choice::Set(delimiter), _) => (delimiter, Basis::Setting, "the config sets it"),
+        (Choice::Auto, Some(stated)) => (Some(stated), Basis::Declared, "the file's sep= line states it"),
+        (Choice::Auto, None) => {
+            let (delimiter, reason) = delimiter::choose(sample, &|candidate| dialect_of(Some(candidate)));
+            (delimiter, Basis::Detected, reason)
+        }
+    };
+    let mut wrapped = None;
+    if sample.repairs_lines && (delimiter.is_some() || basis == Basis::Detected) {
+        let candidates = delimiter.as_ref().map_or(&delimiter::USUAL[..], std::slice::from_ref);
+        wrapped = candidates.iter().find_map(|&candidate| repairs::wrapped_lines(sample, dialect_of(Some(candidate))));
+    }
+    if let (Some(dialect), None) = (&wrapped, delimiter) {
+        (delimiter, reason) = (dialect.delimiter.chars().next(), "it splits the lines inside their quotes evenly");
+    }
+    let fit = Fit::new(sample, wrapped.unwrap_or_else(|| dialect_of(delimiter)));
+    let fit = quoting::choose(sample, fit, quote == Choice::Auto);
+    let even_from = fit.is_even_before_last().then(|| fit.header().map(|header| header.next)).flatten();
+    let mut dialect = Dialect { width: fit.width(), ..fit.dialect.clone() };
+    if sample.repairs_lines {
+        dialect.crlf_from = repairs::crlf_body(sample, &fit);
+        if let Some(rule) = repairs::rule_under_header(sample, &fit) {
+            dialect.skipped.spans.push(rule);
+            dialect.skipped.row_counts = true;
+        }
+    }
+    Ok(Delimited { dialect, basis, reason, even_from })
+}
+
+/// Whether the text is laid out in columns, with no delimiter that explains it better.
+pub(crate) fn is_fixed_width(sample: &Sample<'_>, has_set_columns: bool) -> bool {
+    let aligned = if has_set_columns { None } else { gutters::find(sample, false) };
+    if sample.stated_delimiter.is_some() || (!has_set_columns && aligned.is_none()) {
+        return false;
+    }
+    if crate::framed::Frame::find(sample).is_ok_and(|frame| frame.is_some()) {
+        return false;
+    }
+    let Ok(found) = delimited(sample) else { return false };
+    let fit = Fit::new(sample, found.dialect);
+    let header = aligned.map_or(sample.start, |aligned| aligned.header);
+    match &*fit.dialect.delimiter {
+        "" | " " => true,
+        // Names and decimals hold commas, but then the header has none, or they all stand between digits.
+        "," => fit.header().is_none_or(|row| row.start > header) || fit.is_decimal_comma(),
+        _ => !fit.is_even_from(fit.header_index),
+    }
+}
