@@ -2,6 +2,7 @@
 
 use clap::{Arg, ArgMatches, value_parser};
 use clap_complete::Shell;
+use fx_facade::node::{node_type, node_types};
 use fx_facade::plugin::{formats, groups, writers};
 use fx_facade::{Result, missing_features};
 use serde_json::{Map, Value as Json, json};
@@ -51,6 +52,7 @@ fn list_formats(_: &ArgMatches) -> Result<()> {
 
     let mut text = section("Reads", readers);
     text += &section("\nWrites (--to)", writers.chain([[TABLE.into(), TABLE_DESCRIPTION.into(), String::new()]]));
+    text += &section("\nNodes (fx run)", node_types().iter().map(|node| [node.name.into(), node.description.into()]));
     if !missing.is_empty() {
         text += &format!("\nBuilt without the cargo features: {}\n", missing.join(", "));
     }
@@ -63,7 +65,10 @@ fn section<const N: usize>(heading: &str, rows: impl Iterator<Item = [String; N]
     rows.iter().fold(format!("{heading}\n"), |text, row| text + "  " + &grid.line(row) + "\n")
 }
 
-fn print_schema(_: &ArgMatches) -> Result<()> {
+fn print_schema(matches: &ArgMatches) -> Result<()> {
+    if let Some(name) = matches.get_one::<String>("NODE_TYPE") {
+        return print_json(&node_type(name)?.schema());
+    }
     let mut properties = Map::new();
     for group in groups() {
         if let Json::Object(of_group) = group.schema()["properties"].take() {

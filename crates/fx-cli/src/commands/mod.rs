@@ -4,6 +4,9 @@ mod inspect;
 mod listings;
 mod pin;
 mod read;
+mod run;
+#[cfg(feature = "csv")]
+mod upgrade;
 
 use std::path::Path;
 use std::sync::atomic::Ordering;
@@ -18,8 +21,17 @@ use crate::terminal::Progress;
 use crate::{inputs, output};
 
 /// Every command, in the order of the help.
-pub static COMMANDS: &[Subcommand] =
-    &[read::COMMAND, inspect::COMMAND, pin::COMMAND, listings::FORMATS, listings::SCHEMA, listings::COMPLETIONS];
+pub static COMMANDS: &[Subcommand] = &[
+    read::COMMAND,
+    inspect::COMMAND,
+    pin::COMMAND,
+    run::COMMAND,
+    #[cfg(feature = "csv")]
+    upgrade::COMMAND,
+    listings::FORMATS,
+    listings::SCHEMA,
+    listings::COMPLETIONS,
+];
 
 /// One command of `fx`.
 pub struct Subcommand {
