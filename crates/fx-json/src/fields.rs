@@ -4,7 +4,7 @@
 //! nothing else. Keys with `~` and a letter are ours, since a pointer spells its own tildes `~0`.
 
 use std::borrow::Cow;
-use std::collections::{HashMap, HashSet};
+use std::collections::HashMap;
 
 use fx_core::Result;
 use fx_core::node::syntax::unescape;
@@ -130,21 +130,15 @@ impl<'a> Fields<'a> {
 
 /// Drops the column of a key that is null or `{}` in some records and has fields in others.
 pub(crate) fn drop_placeholders(columns: &mut Vec<NamedColumn>) {
-    let (mut objects, mut objects_with_fields) = (HashSet::new(), HashSet::new());
-    for column in columns.iter() {
-        let mut key = column.key.as_str();
-        if let Some(object) = key.strip_suffix(EMPTY_OBJECT) {
-            objects.insert(object);
-            key = object;
-        }
-        while let Some((parent, _)) = key.rsplit_once('/').filter(|(parent, _)| objects_with_fields.insert(*parent)) {
-            objects.insert(parent);
-            key = parent;
-        }
-    }
+    let mut keys: Vec<_> = columns.iter().map(|column| column.key.as_str()).collect();
+    keys.sort_unstable();
+    let count_under = |object: &str| {
+        let prefix = format!("{object}/");
+        keys[keys.partition_point(|key| **key < *prefix)..].partition_point(|key| key.starts_with(&prefix))
+    };
     let is_kept = |column: &NamedColumn| match column.key.strip_suffix(EMPTY_OBJECT) {
-        Some(object) => !objects_with_fields.contains(object),
-        None => column.has_values || !objects.contains(column.key.as_str()),
+        Some(object) => count_under(object) == 1,
+        None => column.has_values || count_under(&column.key) == 0,
     };
     let mut kept = columns.iter().map(is_kept).collect::<Vec<_>>().into_iter();
     columns.retain(|_| kept.next() == Some(true));

@@ -29,6 +29,7 @@ pub struct Input {
     len: u64,
     name: Option<Arc<str>>,
     is_decoded: bool,
+    charset: Option<Arc<str>>,
 }
 
 #[derive(Clone)]
@@ -41,7 +42,7 @@ impl Input {
     /// Bytes in memory. They are not copied.
     pub fn from_bytes(bytes: impl AsRef<[u8]> + Send + Sync + 'static) -> Self {
         let len = bytes.as_ref().len() as u64;
-        Self { store: Store::Memory(Arc::new(bytes)), len, name: None, is_decoded: false }
+        Self { store: Store::Memory(Arc::new(bytes)), len, name: None, is_decoded: false, charset: None }
     }
 
     /// Text that is already decoded, so no setting or declared charset applies to it.
@@ -77,7 +78,7 @@ impl Input {
     }
 
     fn on_disk(file: DiskFile, len: u64) -> Self {
-        Self { store: Store::Disk(Arc::new(file)), len, name: None, is_decoded: false }
+        Self { store: Store::Disk(Arc::new(file)), len, name: None, is_decoded: false, charset: None }
     }
 
     /// Gives the input a file name. It is reported, and never decides the format.
@@ -135,6 +136,15 @@ impl Input {
     pub fn reader(&self, range: Range<u64>) -> InputReader {
         let end = range.end.min(self.len);
         InputReader { input: self.clone(), range: range.start.min(end)..end, position: 0 }
+    }
+
+    /// Notes the charset that the input's wrapping declares, which goes before the file's own word.
+    pub(crate) fn with_charset(self, label: Option<&str>) -> Self {
+        Self { charset: label.map(Into::into), ..self }
+    }
+
+    pub(crate) fn charset(&self) -> Option<&str> {
+        self.charset.as_deref()
     }
 
     pub(crate) fn is_decoded(&self) -> bool {

@@ -10,6 +10,7 @@ use serde::Deserialize;
 
 use crate::limits::Guard;
 use crate::plugin::{Archive, Format, Probe, Strength, formats};
+use crate::read::not_a_table::refuse_known;
 use crate::{Error, ErrorKind, Input, Reader, Result};
 
 /// Encoders wrap base64 at 60 characters or more. Shorter lines are more likely a column of codes.
@@ -93,7 +94,7 @@ impl<'a> DataUrl<'a> {
 
     fn content(&self, guard: &Guard) -> Result<Content> {
         let parameters = self.parameters.to_ascii_lowercase();
-        let parameters = parameters.split(';').map(str::trim);
+        let mut parameters = parameters.split(';').map(str::trim);
         let content = if parameters.clone().any(|parameter| parameter == "base64") {
             // A URL may spell `+`, `/` and `=` with percent signs.
             let data =
@@ -104,7 +105,10 @@ impl<'a> DataUrl<'a> {
             guard.check_file_size(bytes.clone().count() as u64)?;
             Content { input: Input::from_bytes(bytes.collect::<Vec<_>>()), encoding: "text", decided_by: "dataUrl" }
         };
-        Ok(content)
+        let charset = parameters.find_map(|parameter| Some(parameter.strip_prefix("charset=")?.trim_matches('"')));
+        // A bare data: URL defaults to this one, and some writers state it whatever the bytes are.
+        let charset = charset.filter(|charset| *charset != "us-ascii");
+        Ok(Content { input: content.input.with_charset(charset), ..content })
     }
 }
 
@@ -160,7 +164,8 @@ fn is_meant(decoded: &Input, encoded: &str, guard: &Guard) -> Result<bool> {
         Probe::Match(strength) | Probe::MatchAlso(strength, _) => strength > Strength::Fallback,
         Probe::Refused(_) => true,
     };
-    if Archive::has_signature(source.head()) || formats().into_iter().any(is_claimed) {
+    let is_other_file = Archive::has_signature(source.head()) || refuse_known(&source).is_err();
+    if is_other_file || formats().into_iter().any(is_claimed) {
         return Ok(true);
     }
 

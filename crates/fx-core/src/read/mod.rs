@@ -4,7 +4,7 @@ pub(crate) mod confirm;
 mod describe;
 pub(crate) mod detect;
 pub(crate) mod join;
-mod not_a_table;
+pub(crate) mod not_a_table;
 pub(crate) mod table;
 mod warnings;
 

@@ -39,7 +39,7 @@ const ZIPPED_DOCUMENTS: [(&str, &str); 4] = [
 ];
 
 /// Fails for a file whose mark shows that it is no table.
-pub(super) fn refuse_known(source: &Source) -> Result<()> {
+pub(crate) fn refuse_known(source: &Source) -> Result<()> {
     let head = source.head();
     let has = |offset: usize, mark: &[u8]| head.get(offset..).is_some_and(|rest| rest.starts_with(mark));
     let could_be_text =

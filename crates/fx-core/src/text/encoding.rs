@@ -48,7 +48,7 @@ pub(super) fn decide(source: &Source, input: &Input, declared: Option<&str>) -> 
         ));
     }
     // A declaration that could be read as ASCII is not in UTF-16, whatever it says.
-    let declared = declared
+    let declared = (input.charset().or(declared))
         .and_then(|label| Encoding::for_label_no_replacement(label.as_bytes()))
         .filter(|e| e.is_ascii_compatible() || *e == ISO_2022_JP);
     let stated = (set.map(|encoding| (encoding, Basis::Setting, "textEncoding is set")))
