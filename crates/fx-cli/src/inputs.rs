@@ -6,7 +6,7 @@ use std::path::{Path, PathBuf};
 
 use clap::{Arg, ArgMatches, ValueHint, value_parser};
 use fx_facade::plugin::Guard;
-use fx_facade::{Dataset, Error, Input, Reader, Result};
+use fx_facade::{Error, Input, IntoInput, Result};
 
 use crate::streams::duplicate;
 
@@ -37,21 +37,37 @@ pub fn is_dash(path: &Path) -> bool {
     path.as_os_str() == "-"
 }
 
-/// Reads one file, or several joined by column name.
-pub fn read(reader: &Reader, paths: &[&Path], guard: &Guard) -> Result<Dataset> {
-    match paths {
-        [path] => reader.read(open(path, guard)?),
-        _ if !paths.iter().any(|path| is_dash(path)) => reader.read_all(paths.iter().copied()),
-        _ => reader.read_all(paths.iter().map(|path| open(path, guard)).collect::<Result<Vec<_>>>()?),
+/// A file to read. One on disk is opened only when its turn comes, since there may be thousands.
+#[derive(Clone)]
+pub enum Named<'a> {
+    /// A path.
+    Path(&'a Path),
+    /// All that standard input held.
+    Stdin(Input),
+}
+
+impl<'a> Named<'a> {
+    /// Takes in standard input at once, if that is what `path` means.
+    pub fn new(path: &'a Path, guard: &Guard) -> Result<Self> {
+        if !is_dash(path) {
+            return Ok(Self::Path(path));
+        }
+        Input::from_reader(stream(path)?, guard).map(Self::Stdin).map_err(|error| error.at("standard input"))
+    }
+
+    /// The one file of the argument `FILE`.
+    pub fn only(matches: &'a ArgMatches, guard: &Guard) -> Result<Self> {
+        Self::new(paths(matches, "FILE")?[0], guard)
     }
 }
 
-/// Opens a file, or takes in all of standard input.
-pub fn open(path: &Path, guard: &Guard) -> Result<Input> {
-    if is_dash(path) {
-        return Input::from_reader(io::stdin().lock(), guard).map_err(|error| error.at("standard input"));
+impl IntoInput for Named<'_> {
+    fn into_input(self, guard: &Guard) -> Result<Input> {
+        match self {
+            Self::Path(path) => Input::open(path, guard),
+            Self::Stdin(input) => Ok(input),
+        }
     }
-    Input::open(path, guard)
 }
 
 /// A file or standard input, to be read from its start to its end.

@@ -2,11 +2,12 @@
 
 use clap::{Arg, ArgAction, ArgMatches, Command};
 use fx_facade::plugin::write_json_value;
-use fx_facade::{Basis, Batch, ColumnView, Dataset, Decision, Metadata, Result, SourceInfo, Value};
+use fx_facade::{Basis, Batch, ColumnView, Dataset, Decision, Error, ErrorKind, Metadata, Result, SourceInfo, Value};
 use serde_json::{Value as Json, json};
 
 use super::{Subcommand, print_json, read_files};
 use crate::flags::{self, Help};
+use crate::inputs::Named;
 use crate::output::Destination;
 use crate::terminal::{Grid, Screen, Style, count, escape, fit};
 use crate::{inputs, messages};
@@ -46,7 +47,15 @@ fn run(matches: &ArgMatches) -> Result<()> {
 
 fn inspect(matches: &ArgMatches, is_json: bool) -> Result<()> {
     let (reader, guard) = flags::reader(matches)?;
-    let dataset = read_files(reader, &inputs::paths(matches, "FILE")?, &guard)?;
+    let file = Named::only(matches, &guard)?;
+    let dataset = match read_files(reader.clone(), vec![file.clone()]) {
+        Ok(dataset) => dataset,
+        Err(error) if matches!(error.kind(), ErrorKind::Ambiguous | ErrorKind::EmptyFile) => {
+            let source = reader.identify(file).ok().filter(|source| source.facts.contains_key("contents"));
+            return list_contents(&source.ok_or_else(|| error.clone())?, &error, is_json);
+        }
+        Err(error) => return Err(error),
+    };
     let (metadata, profiles) = (dataset.metadata(), profile(&dataset)?);
     if is_json {
         print_json(&as_json(metadata, &profiles))?;
@@ -60,6 +69,17 @@ fn inspect(matches: &ArgMatches, is_json: bool) -> Result<()> {
         ])?;
     }
     messages::findings(metadata);
+    Ok(())
+}
+
+/// What can be said of a file that holds several tables, when none is chosen or the first is empty.
+fn list_contents(source: &SourceInfo, why_no_rows: &Error, is_json: bool) -> Result<()> {
+    if is_json {
+        print_json(&json!({"source": source}))?;
+    } else {
+        print_sections(&[file_section(source)])?;
+    }
+    messages::note(&format!("no columns are shown: {}", why_no_rows.message()));
     Ok(())
 }
 

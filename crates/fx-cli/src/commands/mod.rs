@@ -5,26 +5,29 @@ mod listings;
 mod pin;
 mod read;
 mod run;
+#[cfg(feature = "html")]
+mod select;
 #[cfg(feature = "csv")]
 mod upgrade;
 
-use std::path::Path;
 use std::sync::atomic::Ordering;
 
 use clap::{ArgMatches, Command};
-use fx_facade::plugin::Guard;
 use fx_facade::{Dataset, Reader, Result};
 use serde_json::Value as Json;
 
 use crate::flags::Help;
+use crate::inputs::Named;
+use crate::output;
 use crate::terminal::Progress;
-use crate::{inputs, output};
 
 /// Every command, in the order of the help.
 pub static COMMANDS: &[Subcommand] = &[
     read::COMMAND,
     inspect::COMMAND,
     pin::COMMAND,
+    #[cfg(feature = "html")]
+    select::COMMAND,
     run::COMMAND,
     #[cfg(feature = "csv")]
     upgrade::COMMAND,
@@ -53,13 +56,12 @@ impl Subcommand {
 }
 
 /// Reads the files, and shows progress if it takes a while.
-fn read_files(mut reader: Reader, paths: &[&Path], guard: &Guard) -> Result<Dataset> {
-    // The line would overwrite what the user types, or what the command before us in the pipe prints.
-    let progress = if paths.iter().any(|path| inputs::is_dash(path)) { None } else { Progress::start("reading") };
+fn read_files(mut reader: Reader, files: Vec<Named<'_>>) -> Result<Dataset> {
+    let progress = Progress::start("reading");
     if let Some(rows) = progress.as_ref().map(Progress::rows) {
         reader = reader.on_progress(move |progress| rows.store(progress.rows, Ordering::Relaxed));
     }
-    inputs::read(&reader, paths, guard)
+    reader.read_all(files)
 }
 
 /// Prints JSON that a person may want to read or edit.

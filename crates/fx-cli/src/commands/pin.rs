@@ -5,6 +5,7 @@ use fx_facade::Result;
 use serde_json::json;
 
 use super::{Subcommand, print_json, read_files};
+use crate::inputs::Named;
 use crate::{flags, inputs, messages};
 
 pub const COMMAND: Subcommand = Subcommand {
@@ -18,7 +19,7 @@ pub const COMMAND: Subcommand = Subcommand {
 
 fn run(matches: &ArgMatches) -> Result<()> {
     let (reader, guard) = flags::reader(matches)?;
-    let dataset = read_files(reader, &inputs::paths(matches, "FILE")?, &guard)?;
+    let dataset = read_files(reader, vec![Named::only(matches, &guard)?])?;
     print_json(&json!(dataset.pinned_config()))?;
     messages::findings(dataset.metadata());
     if !dataset.metadata().warnings.is_empty() {

@@ -11,6 +11,7 @@ use fx_facade::{Dataset, Error, ErrorKind, Result};
 
 use super::{Subcommand, read_files};
 use crate::flags::{self, Help};
+use crate::inputs::Named;
 use crate::output::{self, Destination};
 use crate::terminal::{Progress, Screen, table};
 use crate::{inputs, messages};
@@ -75,7 +76,7 @@ fn read(matches: &ArgMatches, path: Option<&Path>, format: &'static str) -> Resu
             .with_hint("write it to a file with -o, or into a pipe"));
     }
 
-    let dataset = read_files(reader, &files, &guard)?;
+    let dataset = read_files(reader, files.iter().map(|path| Named::new(path, &guard)).collect::<Result<_>>()?)?;
     if is_terminal {
         // Last, where the eye is.
         write(&dataset, format, &destination)?;
