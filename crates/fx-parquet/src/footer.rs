@@ -27,7 +27,9 @@ pub fn read(input: &Input, guard: &Guard) -> Result<ParquetMetaData> {
         .with_column_stats_policy(SkipAll)
         .with_encoding_stats_policy(SkipAll)
         .with_size_stats_policy(SkipAll);
-    ParquetMetaDataReader::decode_metadata_with_options(&bytes, Some(&options))
+    let decode = |bytes: &[u8]| ParquetMetaDataReader::decode_metadata_with_options(bytes, Some(&options));
+    decode(&bytes)
+        .or_else(|error| without_column_extras(&bytes).and_then(|bytes| decode(&bytes).ok()).ok_or(error))
         .map_err(|error| malformed(error).at("the footer"))
 }
 
@@ -104,6 +106,33 @@ fn element(cursor: &mut Cursor<'_>) -> Option<(u64, u32)> {
         _ => None,
     })?;
     Some((name_bytes, children))
+}
+
+/// The footer without the fields that follow `dictionary_page_offset` in each column chunk's metadata.
+///
+/// fx uses none of them. Dremio put a field of its own there, under an id that the format later gave
+/// to another type. Thrift says to skip such a field, but the library stumbles on it.
+fn without_column_extras(footer: &[u8]) -> Option<Vec<u8>> {
+    const DICTIONARY_PAGE_OFFSET: i64 = 11;
+    let position = |cursor: &Cursor<'_>| footer.len() - cursor.rest.len();
+    let (mut kept, mut copied) = (Vec::new(), 0);
+    // The path is `row_groups`, `columns`, `meta_data`.
+    Cursor { rest: footer }.descend(&[4, 1, 3], &mut |cursor| {
+        let mut end = position(cursor);
+        cursor.fields(|cursor, id, kind| {
+            cursor.skip(kind)?;
+            if id <= DICTIONARY_PAGE_OFFSET {
+                end = position(cursor);
+            }
+            Some(())
+        })?;
+        kept.extend_from_slice(&footer[copied..end]);
+        // Copying goes on with the byte that ends the struct.
+        copied = position(cursor) - 1;
+        Some(())
+    })?;
+    kept.extend_from_slice(&footer[copied..]);
+    Some(kept)
 }
 
 fn bad_schema() -> Error {

@@ -14,16 +14,10 @@ use fx_core::{Error, Result, Timestamp, Value};
 use crate::convert::Converter;
 use crate::schema::Leaf;
 
-/// One JSON text for each row of `array`. `outer` has the rows where a struct around it is null.
-pub fn to_json(
-    array: &ArrayRef,
-    outer: Option<&NullBuffer>,
-    leaves: &[Leaf],
-    converter: &mut Converter<'_>,
-) -> Result<ArrayRef> {
+/// One JSON text for each row of `array`.
+pub fn to_json(array: &ArrayRef, leaves: &[Leaf], converter: &mut Converter<'_>) -> Result<ArrayRef> {
     let root = Node::new(array, &mut leaves.iter(), converter)?;
-    let nulls = NullBuffer::union(outer, array.nulls());
-    let rows = (0..array.len()).map(|row| nulls.as_ref().is_none_or(|nulls| nulls.is_valid(row)).then_some(row));
+    let rows = (0..array.len()).map(|row| array.is_valid(row).then_some(row));
     let guard = converter.source.guard();
     converter.print(rows, |row, out| root.write(row, &mut Json { start: out.len(), out, guard }))
 }

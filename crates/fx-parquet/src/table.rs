@@ -4,7 +4,7 @@ use std::ops::Range;
 use std::sync::{Arc, OnceLock};
 
 use arrow_array::cast::AsArray;
-use arrow_array::{Array, ArrayRef, RecordBatch};
+use arrow_array::{Array, ArrayRef, RecordBatch, make_array};
 use arrow_buffer::NullBuffer;
 use fx_core::plugin::{Part, Parts, Sink, Source, Table, TableInfo, contain_panic, make_unique};
 use fx_core::{Error, Result};
@@ -136,20 +136,20 @@ impl ParquetTable {
 
     fn convert(&self, batch: &RecordBatch) -> Result<Vec<(usize, ArrayRef)>> {
         let mut arrays = Vec::new();
-        flatten(batch.columns(), None, &mut arrays);
+        flatten(batch.columns(), None, &mut arrays)?;
         let mut converter = Converter { source: &self.source, column: "", text_bytes: 0 };
-        let convert = |(&index, (array, outer)): (&usize, (&ArrayRef, Option<NullBuffer>))| {
+        let convert = |(&index, array): (&usize, &ArrayRef)| {
             let column = &self.schema.columns[index];
             let leaves = &self.schema.leaves[column.leaves.clone()];
             converter.column = &column.name;
             let converted = if array.data_type().is_nested() {
-                nested::to_json(array, outer.as_ref(), leaves, &mut converter)
+                nested::to_json(array, leaves, &mut converter)
             } else {
                 converter.leaf(array, &leaves[0])
             };
             Ok((index, converted?))
         };
-        self.columns.iter().zip(arrays).map(convert).collect()
+        self.columns.iter().zip(&arrays).map(convert).collect()
     }
 }
 
@@ -199,14 +199,20 @@ fn group_starts(metadata: &ParquetMetaData) -> Result<Vec<u64>> {
     if metadata.file_metadata().num_rows() > total { Err(bad_count()) } else { Ok(starts) }
 }
 
-/// Lists the arrays inside structs, each with the rows where a struct around it is null.
-fn flatten<'a>(arrays: &'a [ArrayRef], outer: Option<&NullBuffer>, out: &mut Vec<(&'a ArrayRef, Option<NullBuffer>)>) {
+/// Lists the arrays inside structs, each made null wherever a struct around it is.
+fn flatten(arrays: &[ArrayRef], outer: Option<&NullBuffer>, out: &mut Vec<ArrayRef>) -> Result<()> {
     for array in arrays {
-        match array.as_struct_opt() {
-            Some(fields) => flatten(fields.columns(), NullBuffer::union(outer, fields.nulls()).as_ref(), out),
-            None => out.push((array, outer.cloned())),
+        let nulls = NullBuffer::union(outer, array.nulls());
+        if let Some(fields) = array.as_struct_opt() {
+            flatten(fields.columns(), nulls.as_ref(), out)?;
+        } else if nulls.as_ref().map_or(0, NullBuffer::null_count) > array.logical_null_count() {
+            // The library leaves a stale value in a required field.
+            out.push(make_array(array.to_data().into_builder().nulls(nulls).build().map_err(malformed)?));
+        } else {
+            out.push(array.clone());
         }
     }
+    Ok(())
 }
 
 /// One row group, as the library asks for its pages.

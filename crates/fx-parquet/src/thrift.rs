@@ -1,4 +1,4 @@
-//! Just enough of Thrift's compact protocol to read a page header and to measure a schema.
+//! Just enough of Thrift's compact protocol to read a page header and to vet a footer.
 //!
 //! `None` means that the bytes are malformed or end too soon. Nothing here allocates.
 
@@ -35,6 +35,16 @@ impl<'a> Cursor<'a> {
             id = if head >> 4 == 0 { self.signed()? } else { id.checked_add(i64::from(head >> 4))? };
             field(self, id, Kind(head & 15))?;
         }
+    }
+
+    /// Calls `visit` at each struct that this path of field ids leads to, through lists too. It must read the struct.
+    pub fn descend(&mut self, path: &[i64], visit: &mut dyn FnMut(&mut Self) -> Option<()>) -> Option<()> {
+        let Some((&next, path)) = path.split_first() else { return visit(self) };
+        self.fields(|cursor, id, kind| match kind {
+            Kind::STRUCT if id == next => cursor.descend(path, visit),
+            Kind::LIST if id == next => (0..cursor.list()?.0).try_for_each(|_| cursor.descend(path, visit)),
+            _ => cursor.skip(kind),
+        })
     }
 
     /// The length of a list and the type of its items.

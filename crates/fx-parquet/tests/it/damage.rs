@@ -70,6 +70,15 @@ fn content_that_repeats_past_the_limit_is_refused() {
 }
 
 #[test]
+fn a_writers_own_field_in_the_footer_is_skipped() {
+    let mut bytes = fixture("int96_nanoseconds");
+    // Makes `encoding_stats`, a list, into field 15, which the format has as an integer.
+    let list = bytes.windows(3).rposition(|bytes| bytes == b"\x29\x2c\x15").unwrap();
+    bytes[list] = 0x49;
+    assert_eq!(read(&bytes, json!({}))["_metadata"]["returnedRows"], 1);
+}
+
+#[test]
 fn an_encrypted_file_is_refused_as_such() {
     let mut bytes = file(vec![("n", Arc::new(Int64Array::from(vec![1])))]);
     bytes[3] = b'E';
