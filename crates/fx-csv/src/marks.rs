@@ -2,7 +2,7 @@
 
 use wide::u8x64;
 
-const BLOCK: usize = 64;
+pub(crate) const BLOCK: usize = 64;
 
 /// The positions of the bytes that `classify` picks, in order.
 ///
@@ -48,7 +48,7 @@ pub(crate) fn mask(bytes: &[u8], classify: impl Fn(u8x64) -> u8x64) -> u64 {
 }
 
 #[cold]
-fn padded(bytes: &[u8]) -> [u8; BLOCK] {
+pub(crate) fn padded(bytes: &[u8]) -> [u8; BLOCK] {
     let mut block = [0; BLOCK];
     block[..bytes.len()].copy_from_slice(bytes);
     block

@@ -51,7 +51,8 @@ impl Above {
         let width = rival.cells.len();
         let follows_blank =
             rival.number > previous.number + 1 && body.first().is_none_or(|next| next.number == rival.number + 1);
-        if width <= self.width && !follows_blank && self.has_plain_rows {
+        let may_overhang = above.len() == 1 && width < self.width;
+        if width <= self.width && !follows_blank && !may_overhang && self.has_plain_rows {
             return false;
         }
         let is_data = looks_like_data(rival, body);
@@ -80,16 +81,21 @@ impl Above {
             return is_vouched
                 || (is_mostly_wider && (only_titles || (is_far_wider && !is_data && !lacks_only_first_names)));
         }
-        if !self.has_plain_rows {
-            // One column of text fits any title, so there only comments go.
-            return is_better_header || above.iter().all(is_comment);
+        // One column of text fits any title, so there it takes a comment, or words and a blank line.
+        let is_set_apart = follows_blank && width == 1 && rival.is_all_words() && body.len() > 1;
+        if !self.has_plain_rows
+            || (above.len() == 1 && self.width == 1 && previous.cells[0].text.trim().contains(' ') && is_set_apart)
+        {
+            return is_better_header || above.iter().all(is_comment) || is_set_apart;
         }
         // A bank's labels have two cells, and so may its table. A comma in a title splits it in two.
         let misfits = !fits_types(previous, first_run(body))
             && (above.len() > 1 || !previous.is_all_words() || is_label(previous));
-        let overhangs =
-            above.len() == 1 && width > 1 && body.iter().chain([rival]).all(|row| row.extent() < previous.extent());
-        is_better_header && (misfits || overhangs)
+        let overhangs = above.len() == 1
+            && width > 1
+            && previous.cells.iter().any(|cell| is_sentence(&cell.text) || follows_blank)
+            && body.iter().chain([rival]).all(|row| row.extent() < previous.extent());
+        is_better_header && ((misfits && follows_blank) || overhangs)
     }
 }
 
@@ -139,7 +145,11 @@ fn is_comment(row: &HeadRow) -> bool {
 
 /// One cell that reads as a sentence or a label, not as a column's name.
 fn is_title(row: &HeadRow) -> bool {
-    matches!(&row.cells[..], [cell] if cell.text.split_whitespace().count() >= 3 || cell.text.contains(": ") || is_label(row))
+    matches!(&row.cells[..], [cell] if is_sentence(&cell.text) || is_label(row))
+}
+
+fn is_sentence(text: &str) -> bool {
+    text.split_whitespace().count() >= 3 || text.contains(": ")
 }
 
 fn is_label(row: &HeadRow) -> bool {

@@ -5,7 +5,8 @@ use std::ops::Range;
 use arrow_array::ArrayRef;
 
 use super::Guard;
-use crate::scan::block::{Block, Cell, RowMark, Span, may_be_space};
+use crate::scan::block::{Block, RowMark};
+use crate::scan::cell::{Cell, Shared, Span, may_be_space};
 use crate::scan::outline::{Carry, Outline, RowWarning, add_warning};
 use crate::scan::{Receiver, ScanRules};
 use crate::value::{Timestamp, Value};
@@ -69,30 +70,61 @@ impl<'a> Sink<'a> {
     /// As [`Sink::text`], for a range of the text last given to [`Sink::share`].
     #[inline(always)]
     pub fn shared_text(&mut self, column: usize, range: Range<usize>) {
-        let (mut start, mut end) = (self.shared.start + range.start, self.shared.start + range.end);
-        if start >= end {
-            return;
+        if let Some(span) = Shared::of(&self.block.text, &self.shared, self.trim).span(range) {
+            self.push(column, Cell::Text(span));
         }
-        let bytes = self.block.text.as_bytes();
-        if self.trim && (may_be_space(bytes[start]) | may_be_space(bytes[end - 1])) {
-            let text = &self.block.text[start..end];
-            start = end - text.trim_start().len();
-            end = start + text.trim().len();
-            if start == end {
-                return;
+    }
+
+    /// Pushes and ends whole rows of shared text, column by column, which is faster than cell by cell.
+    ///
+    /// `range_of(row, column)` is a cell's range, as for [`Sink::shared_text`]. Where it is `None`,
+    /// `push_other(row, column, sink)` must push that one cell itself.
+    #[inline(always)]
+    pub fn shared_rows(
+        &mut self,
+        (rows, width): (usize, usize),
+        range_of: impl Fn(usize, usize) -> Option<Range<usize>> + Copy,
+        mut push_other: impl FnMut(usize, usize, &mut Self),
+    ) -> Result<()> {
+        self.guard().check_columns(width)?;
+        let mut first = 0;
+        while first < rows {
+            // Only rows that are sure to be kept go column by column.
+            let (next, shared) = (self.outline.next_row.index(), Shared::of(&self.block.text, &self.shared, self.trim));
+            let in_window = if self.window.contains(&next) { self.window.end - next } else { 0 };
+            let most = in_window.min(self.rules.most_block_rows as u64) as usize;
+            let has_value = |row: &usize| {
+                (0..width).any(|column| range_of(*row, column).and_then(|range| shared.span(range)).is_some())
+            };
+            let count = (first..rows).take(most).take_while(has_value).count();
+            if count > 2 {
+                self.fill_columns(first..first + count, width, range_of, &mut push_other)?;
+                first += count;
+                continue;
             }
+            for column in 0..width {
+                match range_of(first, column) {
+                    Some(range) => self.shared_text(column, range),
+                    None => push_other(first, column, self),
+                }
+            }
+            self.end_row()?;
+            first += 1;
         }
-        self.push(column, Cell::Text(Span::new(start, end - start)));
+        Ok(())
     }
 
     /// A value whose type the file stores. [`Value::Text`] stays text, and [`Value::DateTime`] is an instant.
-    #[inline]
+    #[inline(always)]
     pub fn value(&mut self, column: usize, value: Value<'_>) {
         let value = if let Value::Text(text) = value { Value::Text(self.trimmed(text)) } else { value };
-        match Cell::of(value, |text| self.store(text)) {
-            Cell::Empty => {}
-            cell => self.push(column, cell),
-        }
+        Cell::with(
+            value,
+            self,
+            Self::store,
+            #[inline(always)]
+            |sink, cell| sink.push(column, cell),
+        );
     }
 
     /// A date and time as a clock on the wall showed them, which `sourceTimeZone` turns into an instant.
@@ -196,8 +228,7 @@ impl<'a> Sink<'a> {
         let position = |row: u64| row.saturating_sub(first.index()).min(rows as u64) as usize;
         let kept = position(self.window.start)..position(self.window.end);
         if !kept.is_empty() {
-            let start = first.plus(kept.start as u64);
-            self.block.rows.extend(std::iter::successors(Some(start), |row| Some(row.next())).take(kept.len()));
+            self.block.rows.extend(first.plus(kept.start as u64).and_next(kept.len()));
             for (column, array) in arrays {
                 self.block.set_array(column, array.slice(kept.start, kept.len()), self.trim, self.rules.guard)?;
             }
@@ -264,22 +295,60 @@ impl<'a> Sink<'a> {
     }
 
     #[inline(always)]
+    fn fill_columns(
+        &mut self,
+        rows: Range<usize>,
+        width: usize,
+        range_of: impl Fn(usize, usize) -> Option<Range<usize>> + Copy,
+        push_other: &mut dyn FnMut(usize, usize, &mut Self),
+    ) -> Result<()> {
+        let (base, mut others) = (self.block.rows.len(), Vec::new());
+        for column in 0..width {
+            self.block.pad(column);
+            let (shared, cells) =
+                (Shared::of(&self.block.text, &self.shared, self.trim), &mut self.block.columns[column]);
+            cells.extend(rows.clone().map(|row| match range_of(row, column) {
+                Some(range) => shared.span(range).map_or(Cell::Empty, Cell::Text),
+                None => {
+                    others.push((row, column));
+                    Cell::Empty
+                }
+            }));
+        }
+        self.block.rows.extend(self.outline.next_row.and_next(rows.len()));
+        self.outline.next_row = self.outline.next_row.plus(rows.len() as u64);
+        for (row, column) in others {
+            // It lands in the open row, and moves up from there.
+            push_other(row, column, self);
+            let cells = &mut self.block.columns[column];
+            if cells.len() > base + rows.len() {
+                cells.swap_remove(base + row - rows.start);
+            }
+        }
+        self.row_has_value = false;
+        self.check()
+    }
+
+    #[inline(always)]
     fn push(&mut self, column: usize, cell: Cell) {
         self.row_has_value = true;
         let row = self.block.rows.len();
         match self.block.columns.get_mut(column) {
             Some(cells) if cells.len() == row && row > 0 => cells.push(cell),
-            _ => self.push_after_gap(column, cell),
+            // Passing the cell to the call would make the compiler build it in memory on both paths.
+            _ => {
+                if let Some(cells) = self.cells_after_gap(column) {
+                    cells.push(cell);
+                }
+            }
         }
     }
 
+    /// Past the limit on columns the cell is dropped, and the next check fails the read.
     #[inline(never)]
-    fn push_after_gap(&mut self, column: usize, cell: Cell) {
+    fn cells_after_gap(&mut self, column: usize) -> Option<&mut Vec<Cell>> {
         self.widest_column = self.widest_column.max(column);
-        // Past the limit the cell is dropped, and the next check fails the read.
-        if column < self.rules.guard.limits.max_columns {
-            self.block.place(column, cell);
-        }
+        (column < self.rules.guard.limits.max_columns).then(|| self.block.pad(column))
     }
 
     #[inline]

@@ -6,122 +6,14 @@ use arrow_array::{Array, ArrayRef, StringArray};
 use arrow_buffer::{BooleanBuffer, NullBuffer};
 use arrow_schema::{DataType, TimeUnit};
 
+use super::cell::{Cell, Span, may_be_space};
 use crate::limits::Guard;
 use crate::output::batch::Column;
-use crate::value::{Timestamp, Value};
+use crate::value::Value;
 use crate::{Error, Result};
 
 /// Lets a parser load whole words at any cell's start.
 const PADDING: &str = "                                ";
-
-/// A piece of a block's text.
-#[derive(Clone, Copy, Debug)]
-pub(crate) struct Span {
-    start: u32,
-    len: u32,
-}
-
-impl Span {
-    #[inline(always)]
-    pub fn new(start: usize, len: usize) -> Self {
-        Self { start: start as u32, len: len as u32 }
-    }
-
-    #[inline(always)]
-    pub fn start(self) -> usize {
-        self.start as usize
-    }
-
-    #[inline(always)]
-    pub fn len(self) -> usize {
-        self.len as usize
-    }
-
-    #[inline(always)]
-    pub fn of(self, text: &str) -> &str {
-        &text[self.start()..self.start() + self.len()]
-    }
-}
-
-/// What a file stores in one cell.
-#[derive(Clone, Copy, Debug)]
-pub(crate) enum Cell {
-    Empty,
-    /// Text that may be typed.
-    Text(Span),
-    /// Text that the file marks as text.
-    Literal(Span),
-    Digits(Span),
-    Error(Span),
-    Marker(Span),
-    /// One of `nullValues`.
-    Listed(Span),
-    Int(i64),
-    Float(f64),
-    Bool(bool),
-    Date(i32),
-    Instant(i64, u32),
-    WallClock(i64, u32),
-    Time(i64),
-    Duration(i64),
-}
-
-impl Cell {
-    /// The cell for a stored value. `store` keeps its text, if it has one.
-    #[inline(always)]
-    pub fn of(value: Value<'_>, store: impl FnOnce(&str) -> Span) -> Self {
-        match value {
-            Value::Null | Value::Text("") => Self::Empty,
-            Value::Text(text) => Self::Literal(store(text)),
-            Value::Digits(digits) => Self::Digits(store(digits)),
-            Value::Int(number) => Self::Int(number),
-            Value::Float(number) => Self::Float(number),
-            Value::Bool(truth) => Self::Bool(truth),
-            Value::Date(days) => Self::Date(days),
-            Value::DateTime(instant) => Self::Instant(instant.seconds, instant.nanos),
-            Value::Time(nanos) => Self::Time(nanos),
-            Value::Duration(micros) => Self::Duration(micros),
-        }
-    }
-
-    /// The cell uninterpreted: any text as text, and a wall clock as if in UTC.
-    #[inline]
-    pub fn value(self, text: &str) -> Value<'_> {
-        match self {
-            Self::Empty => Value::Null,
-            Self::Text(span) | Self::Literal(span) | Self::Error(span) | Self::Marker(span) | Self::Listed(span) => {
-                Value::Text(span.of(text))
-            }
-            Self::Digits(span) => Value::Digits(span.of(text)),
-            Self::Int(number) => Value::Int(number),
-            Self::Float(number) => Value::Float(number),
-            Self::Bool(truth) => Value::Bool(truth),
-            Self::Date(days) => Value::Date(days),
-            Self::Instant(seconds, nanos) | Self::WallClock(seconds, nanos) => {
-                Value::DateTime(Timestamp { seconds, nanos })
-            }
-            Self::Time(nanos) => Value::Time(nanos),
-            Self::Duration(micros) => Value::Duration(micros),
-        }
-    }
-
-    #[inline(always)]
-    pub fn open_text(self) -> Option<Span> {
-        if let Self::Text(span) = self { Some(span) } else { None }
-    }
-
-    pub fn span_mut(&mut self) -> Option<&mut Span> {
-        match self {
-            Self::Text(span)
-            | Self::Literal(span)
-            | Self::Digits(span)
-            | Self::Error(span)
-            | Self::Marker(span)
-            | Self::Listed(span) => Some(span),
-            _ => None,
-        }
-    }
-}
 
 /// A row's number, from 0. A part that is scanned in parallel does not know where it starts, so
 /// it counts from its own start until the file states a number.
@@ -150,6 +42,12 @@ impl RowMark {
         Self(self.0 + 1)
     }
 
+    /// This row and those after it, `count` in all.
+    #[inline(always)]
+    pub fn and_next(self, count: usize) -> impl Iterator<Item = Self> {
+        (0..count as u64).map(move |row| Self(self.0 + row))
+    }
+
     pub fn plus(self, rows: u64) -> Self {
         Self(self.0 & Self::RELATIVE | self.index().saturating_add(rows).min(Self::LARGEST))
     }
@@ -176,9 +74,9 @@ pub(crate) struct Block {
 }
 
 impl Block {
-    /// Puts a cell into the open row, wherever its column ends.
+    /// A column's cells up to the open row, for the caller to push at least one more.
     #[inline]
-    pub fn place(&mut self, column: usize, cell: Cell) {
+    pub fn pad(&mut self, column: usize) -> &mut Vec<Cell> {
         if column >= self.columns.len() {
             self.columns.resize_with(column + 1, Vec::new);
         }
@@ -187,27 +85,26 @@ impl Block {
             self.filled.push(column);
         }
         cells.resize(self.rows.len(), Cell::Empty);
-        cells.push(cell);
+        cells
     }
 
     pub fn forget_open_row(&mut self) {
         let (rows, columns) = (self.rows.len(), &mut self.columns);
         self.filled.retain(|&column| {
             columns[column].truncate(rows);
-            // A column whose only cell was in that row was padded up to it.
-            if columns[column].iter().rev().all(|cell| matches!(cell, Cell::Empty)) {
-                columns[column].clear();
-            }
             !columns[column].is_empty()
         });
     }
 
-    /// Gives every filled column a cell for each row.
+    /// Gives every column with a value a cell for each row, and leaves the others out.
     pub fn seal(&mut self) {
+        let (rows, columns) = (self.rows.len(), &mut self.columns);
         self.filled.sort_unstable();
-        for &column in &self.filled {
-            self.columns[column].resize(self.rows.len(), Cell::Empty);
-        }
+        self.filled.retain(|&column| {
+            let has_value = columns[column].iter().any(|cell| !matches!(cell, Cell::Empty));
+            columns[column].resize(if has_value { rows } else { 0 }, Cell::Empty);
+            has_value
+        });
         self.text.push_str(PADDING);
     }
 
@@ -274,11 +171,13 @@ impl Block {
         let is_wall_clock = matches!(array.data_type(), DataType::Timestamp(_, None));
         let whole = Column::from(array.clone());
         let view = whole.view();
-        let cells = (0..array.len()).map(|row| match view.value(row) {
-            Value::DateTime(time) if is_wall_clock => Cell::WallClock(time.seconds, time.nanos),
-            value => Cell::of(value, |text| store(&mut self.text, text)),
-        });
-        let cells = cells.collect();
+        let mut cells = vec![Cell::Empty; array.len()];
+        for (row, slot) in cells.iter_mut().enumerate() {
+            match view.value(row) {
+                Value::DateTime(time) if is_wall_clock => *slot = Cell::WallClock(time.seconds, time.nanos),
+                value => Cell::with(value, &mut self.text, store, |_, cell| *slot = cell),
+            }
+        }
         if column >= self.columns.len() {
             self.columns.resize_with(column + 1, Vec::new);
         }
@@ -313,12 +212,6 @@ impl Block {
 fn store(buffer: &mut String, text: &str) -> Span {
     buffer.push_str(text);
     Span::new(buffer.len() - text.len(), text.len())
-}
-
-/// Every white-space character starts and ends with such a byte.
-#[inline(always)]
-pub(crate) fn may_be_space(byte: u8) -> bool {
-    (byte as i8) <= b' ' as i8
 }
 
 /// `None` if the strings are fine as they are.

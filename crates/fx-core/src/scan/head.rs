@@ -1,7 +1,8 @@
 //! The first rows of a grid, as owned text, for finding the header.
 
 use super::ScanRules;
-use super::block::{Block, Cell};
+use super::block::Block;
+use super::cell::Cell;
 use super::stitch::scan_in_order;
 use crate::Result;
 use crate::plugin::{Source, Table};

@@ -2,6 +2,7 @@
 //! They are found while a block is in cache, and only ever raise a warning unless a setting says more.
 
 use super::block::{Block, RowMark};
+use super::cell::Cell;
 use super::head::Sort;
 use crate::value::Value;
 
@@ -26,10 +27,9 @@ impl Lookout {
         let [(first, name), _, ..] = &self.header[..] else { return Vec::new() };
         let holds = |row, column, name: &str| matches!(block.cell(row, column).value(&block.text), Value::Text(text) if text.trim() == name);
         let cells = block.columns.get(*first).map_or(&[][..], Vec::as_slice).iter().copied().enumerate();
-        let candidates = cells.filter(|&(_, mut cell)| {
-            cell.span_mut().is_some_and(|span| {
-                (span.len() == name.len()) & (block.text.as_bytes()[span.start()] == name.as_bytes()[0])
-            })
+        let (text, length, initial) = (block.text.as_bytes(), name.len(), name.as_bytes()[0]);
+        let candidates = cells.filter(|(_, cell)| {
+            matches!(cell, Cell::Text(span) | Cell::Literal(span) if (span.len() == length) & (text[span.start()] == initial))
         });
         candidates
             .map(|(row, _)| row)

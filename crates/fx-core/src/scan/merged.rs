@@ -3,7 +3,8 @@
 use std::collections::HashMap;
 
 use super::ScanRules;
-use super::block::{Block, Cell};
+use super::block::Block;
+use super::cell::{Cell, Span};
 use super::stitch::scan_in_order;
 use crate::Result;
 use crate::limits::Guard;
@@ -77,8 +78,7 @@ impl Table for Filled {
 
 impl<'a> Open<'a> {
     fn new(merge: &'a Merge, mut cell: Cell, text: &str) -> Self {
-        let text =
-            cell.span_mut().map_or("", |span| std::mem::replace(span, super::block::Span::new(0, span.len())).of(text));
+        let text = cell.span_mut().map_or("", |span| std::mem::replace(span, Span::new(0, span.len())).of(text));
         Self { merge, cell, text: text.to_owned() }
     }
 }

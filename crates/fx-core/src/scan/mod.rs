@@ -1,6 +1,7 @@
 //! The first pass over a table: its parts become blocks of cells, and those become evidence.
 
 pub(crate) mod block;
+pub(crate) mod cell;
 pub(crate) mod head;
 pub(crate) mod jobs;
 pub(crate) mod landmarks;

@@ -10,7 +10,8 @@ use arrow_array::types::{Float64Type, Int64Type};
 use arrow_schema::DataType;
 
 use super::Receiver;
-use super::block::{Block, Cell, RowMark};
+use super::block::{Block, RowMark};
+use super::cell::Cell;
 use super::landmarks::{Lookout, MOST_RUNS};
 use super::outline::Declared;
 use crate::Result;

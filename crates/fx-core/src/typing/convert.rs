@@ -10,8 +10,8 @@ use arrow_array::{ArrayRef, BooleanArray};
 use arrow_buffer::{BooleanBuffer, Buffer, NullBuffer};
 use arrow_schema::DataType;
 
-use super::evidence::Evidence;
-use super::moment::{self, Order};
+use super::evidence::{DateEvidence, Evidence, Sighting};
+use super::moment::{self, Moment, Order};
 use super::number::{self, Short};
 use super::reading::{self, Outcome, Reading, Remark, interpret};
 use super::settle::{Case, Habits};
@@ -20,7 +20,7 @@ use super::{Typing, words};
 use crate::output::batch::Column;
 use crate::plugin::TextTyping;
 use crate::report::DecimalMark;
-use crate::scan::block::{Cell, Span};
+use crate::scan::cell::{Cell, Span};
 use crate::settings::SetType;
 use crate::value::{IsoTime, Timestamp, Value};
 
@@ -73,12 +73,12 @@ impl Converter<'_> {
         let evidence = self.observe(self.cells.iter());
         // What has been seen to be text stays text.
         let reading = if guess == Reading::Text || !guess.is_inferred() { guess } else { best_for(&evidence) };
-        (evidence, reading, if reading == guess { self.otherwise(reading) } else { self.under(reading) })
+        (evidence, reading, if reading == guess { self.any(reading) } else { self.under(reading) })
     }
 
     /// Converts under a settled reading.
     pub fn under(&self, reading: Reading) -> Converted {
-        self.uniform(reading, &mut Evidence::default()).map_or_else(|| self.otherwise(reading), Converted::plain)
+        self.uniform(reading, &mut Evidence::default()).map_or_else(|| self.any(reading), Converted::plain)
     }
 
     fn observe<'c>(&self, cells: impl Iterator<Item = &'c Cell>) -> Evidence {
@@ -107,14 +107,15 @@ impl Converter<'_> {
         evidence
     }
 
-    /// Converts a block of numbers, dates or booleans, if that is all it holds, and fills in its evidence.
+    /// Converts a block whose cells are all of one sort, and fills in its evidence.
     fn uniform(&self, reading: Reading, evidence: &mut Evidence) -> Option<ArrayRef> {
         let first = self.cells.iter().find(|cell| !matches!(cell, Cell::Empty))?;
         let reading = match reading {
             Reading::Set { entry, mark, order } if !self.typing.set_columns[entry].has_pattern() => {
                 return self.uniform_as_set(self.typing.set_columns[entry].kind, mark, order, evidence);
             }
-            Reading::Set { .. } | Reading::Shown => return None,
+            Reading::Set { .. } => return None,
+            Reading::Shown => return self.texts(evidence),
             inferred => inferred,
         };
         let array = match (*first, reading) {
@@ -127,6 +128,7 @@ impl Converter<'_> {
                 let span = cell.open_text()?;
                 words::padded_boolean(self.padded(span)?, span.len())
             }),
+            (Cell::Text(_) | Cell::Literal(_), Reading::Text) => return self.texts(evidence),
             (Cell::Text(_) | Cell::Literal(_), _) => None,
             (first, _) => self.stored(first),
         }?;
@@ -160,60 +162,105 @@ impl Converter<'_> {
             .then_some(array)
     }
 
+    /// Digits are gathered as whole numbers, and divided in a second loop only if any has a fraction.
+    #[inline(never)]
     fn numbers(&self, mark: DecimalMark, evidence: &mut Evidence) -> Option<ArrayRef> {
-        let (mut fractions, mut open, mut longer, mut has_floats) = (0, 0, 0, false);
-        let mark_byte = number::mark_byte(mark);
-        let (numbers, nulls) = self.fill(|cell| {
+        let (mark_byte, mut places, mut others) = (number::mark_byte(mark), vec![0; self.cells.len()], Vec::new());
+        let (digits, nulls) = self.fill_rows(|row, cell| {
             let span = cell.open_text()?;
-            if let Some(short) = Short::parse(self.padded(span)?, span.len(), mark_byte) {
-                fractions += u64::from(short.has_fraction);
-                open += u64::from(short.is_open);
-                return Some(short.value);
+            let short = Short::parse(self.padded(span)?, span.len(), mark_byte);
+            match short {
+                Some(short) => places[row] = short.places,
+                None => others.push((row, self.other_number(span, mark, evidence)?)),
             }
-            let numeral =
-                number::scan(self.bytes(span)).filter(|numeral| numeral.fits.allows(mark) && !numeral.is_code)?;
-            evidence.numbers.observe(&numeral);
-            longer += 1;
-            match numeral.value(mark) {
-                Value::Int(number) => Some(number as f64),
-                Value::Float(number) => {
-                    has_floats = true;
-                    Some(number)
-                }
-                _ => None,
-            }
+            Some(short.map_or(0, |short| short.digits))
         })?;
-        let count = numbers.len() - nulls.as_ref().map_or(0, NullBuffer::null_count);
-        evidence.numbers.observe_short(mark, count as u64 - longer, fractions, open);
-        Some(whole_or_floats(numbers, nulls, has_floats || fractions > 0))
+        let count = digits.len() - nulls.as_ref().map_or(0, NullBuffer::null_count) - others.len();
+        let count_above = |least: u8| {
+            let in_chunk = |chunk: &[u8]| chunk.iter().fold(0, |count, &places| count + u8::from(places >= least));
+            places.chunks(128).map(|chunk| u64::from(in_chunk(chunk))).sum()
+        };
+        let fractions = count_above(1);
+        evidence.numbers.observe_short(mark, count as u64, fractions, count_above(Short::OPEN));
+        if fractions == 0 && others.iter().all(|(_, (_, is_whole))| *is_whole) {
+            let mut numbers = digits;
+            others.iter().for_each(|&(row, (number, _))| numbers[row] = number as i64);
+            return Some(Shape::Int.of_ticks(numbers, nulls));
+        }
+        let mut numbers: Vec<_> =
+            digits.into_iter().zip(&places).map(|(digits, &places)| Short { digits, places }.value()).collect();
+        others.iter().for_each(|&(row, (number, _))| numbers[row] = number);
+        Some(shape::primitive::<Float64Type>(numbers, nulls))
     }
 
+    /// A number in any other spelling, and whether that is of a whole number.
+    #[inline(never)]
+    fn other_number(&self, span: Span, mark: DecimalMark, evidence: &mut Evidence) -> Option<(f64, bool)> {
+        let numeral = number::scan(self.bytes(span)).filter(|numeral| numeral.fits.allows(mark) && !numeral.is_code)?;
+        evidence.numbers.observe(&numeral);
+        match numeral.value(mark) {
+            Value::Int(number) => Some((number as f64, true)),
+            Value::Float(number) => Some((number, false)),
+            _ => None,
+        }
+    }
+
+    #[inline(never)]
     fn dates(&self, order: Order, evidence: &mut Evidence) -> Option<ArrayRef> {
-        let (days, nulls) =
-            self.moments(order, evidence, |time| if let IsoTime::Date(days) = time { Some(days) } else { None })?;
+        let days_of = |time| if let IsoTime::Date(days) = time { Some(days) } else { None };
+        let (days, nulls) = self.moments(
+            order,
+            evidence,
+            |text| moment::scan_fixed(text.get(..10).filter(|_| text.len() == 10)?),
+            days_of,
+        )?;
         Some(shape::primitive::<Date32Type>(days, nulls))
     }
 
+    #[inline(never)]
     fn date_times(&self, order: Order, evidence: &mut Evidence) -> Option<ArrayRef> {
-        let (micros, nulls) = self.moments(order, evidence, |time| self.micros(time))?;
+        let (micros, nulls) = self.moments(
+            order,
+            evidence,
+            |text| moment::scan_fixed(text.get(..19).map(|_| text)?),
+            #[inline(always)]
+            |time| self.micros(time),
+        )?;
         Some(Shape::Instant { in_nanos: false, with_dates: false }.of_ticks(micros, nulls))
     }
 
+    /// The first loop has the fixed layouts alone, so that it is small enough to run from registers.
     #[inline(always)]
     fn moments<T: Copy + Default>(
         &self,
         order: Order,
         evidence: &mut Evidence,
+        scan_fixed: impl Fn(&[u8]) -> Option<Moment>,
+        value_of: impl Fn(IsoTime) -> Option<T> + Copy,
+    ) -> Option<(Vec<T>, Option<NullBuffer>)> {
+        self.moments_by(order, evidence, scan_fixed, value_of)
+            .or_else(|| self.moments_by(order, evidence, moment::scan_any, value_of))
+    }
+
+    #[inline(never)]
+    fn moments_by<T: Copy + Default>(
+        &self,
+        order: Order,
+        evidence: &mut Evidence,
+        scan: impl Fn(&[u8]) -> Option<Moment>,
         value_of: impl Fn(IsoTime) -> Option<T>,
     ) -> Option<(Vec<T>, Option<NullBuffer>)> {
-        let mut dates = evidence.dates;
-        let filled = self.fill(|cell| {
-            let moment = moment::scan(self.bytes(cell.open_text()?))?;
-            dates.observe(&moment);
-            value_of(moment.in_order(order)?)
-        });
+        let mut dates = DateEvidence::default();
+        let filled = self.fill(
+            #[inline(always)]
+            |cell| {
+                let moment = scan(self.bytes(cell.open_text()?))?;
+                dates.observe(&moment);
+                value_of(moment.in_order(order)?)
+            },
+        )?;
         evidence.dates = dates;
-        filled
+        Some(filled)
     }
 
     #[inline(always)]
@@ -224,11 +271,13 @@ impl Converter<'_> {
         }
     }
 
+    #[inline(never)]
     fn booleans(&self, truth_of: impl Fn(Cell) -> Option<bool>) -> Option<ArrayRef> {
         let (truths, nulls) = self.fill(truth_of)?;
         Some(Arc::new(BooleanArray::new(BooleanBuffer::collect_bool(truths.len(), |row| truths[row]), nulls)))
     }
 
+    #[inline(never)]
     fn stored(&self, first: Cell) -> Option<ArrayRef> {
         match first {
             Cell::Int(_) | Cell::Float(_) => {
@@ -242,8 +291,10 @@ impl Converter<'_> {
                     Cell::Int(number) => (number.unsigned_abs() <= 1 << 53).then_some(number as f64),
                     _ => None,
                 })?;
-                let has_floats = !numbers.iter().all(|&number| reading::is_whole(number));
-                Some(whole_or_floats(numbers, nulls, has_floats))
+                if numbers.iter().all(|&number| reading::is_whole(number)) {
+                    return Some(Shape::Int.of_ticks(numbers.into_iter().map(|number| number as i64).collect(), nulls));
+                }
+                Some(shape::primitive::<Float64Type>(numbers, nulls))
             }
             Cell::Bool(_) => self.booleans(|cell| if let Cell::Bool(truth) = cell { Some(truth) } else { None }),
             Cell::Date(_) => {
@@ -268,47 +319,68 @@ impl Converter<'_> {
         &self,
         mut value_of: impl FnMut(Cell) -> Option<T>,
     ) -> Option<(Vec<T>, Option<NullBuffer>)> {
+        self.fill_rows(
+            #[inline(always)]
+            |_, cell| value_of(cell),
+        )
+    }
+
+    #[inline(always)]
+    fn fill_rows<T: Copy + Default>(
+        &self,
+        mut value_of: impl FnMut(usize, Cell) -> Option<T>,
+    ) -> Option<(Vec<T>, Option<NullBuffer>)> {
         let mut values = vec![T::default(); self.cells.len()];
         let mut valid = vec![u8::MAX; self.cells.len().div_ceil(8)];
-        for (row, (&cell, value)) in self.cells.iter().zip(&mut values).enumerate() {
+        for (row, (cell, value)) in self.cells.iter().zip(&mut values).enumerate() {
             match cell {
                 Cell::Empty => valid[row / 8] &= !(1 << (row % 8)),
-                cell => *value = value_of(cell)?,
+                cell => *value = value_of(row, *cell)?,
             }
         }
         Some((values, shape::nulls_where(BooleanBuffer::new(Buffer::from_vec(valid), 0, self.cells.len()))))
     }
 
-    fn otherwise(&self, reading: Reading) -> Converted {
-        let texts = matches!(reading, Reading::Text | Reading::Shown).then(|| self.texts()).flatten();
-        texts.map_or_else(|| self.any(reading), Converted::plain)
-    }
-
-    fn texts(&self) -> Option<ArrayRef> {
-        const STRIDE: usize = 32;
-        let span_of = |cell: &Cell| match *cell {
-            Cell::Text(span) | Cell::Literal(span) => Some(span),
-            Cell::Empty => Some(Span::new(0, 0)),
-            _ => None,
+    /// Copies a block that holds nothing but text, and fills in its evidence.
+    #[inline(never)]
+    fn texts(&self, evidence: &mut Evidence) -> Option<ArrayRef> {
+        let (mut total, mut open, mut literals, mut empty) = (0, 0, 0, 0);
+        let span_of = |cell: &Cell| {
+            open += u64::from(matches!(cell, Cell::Text(_)));
+            literals += u64::from(matches!(cell, Cell::Literal(_)));
+            empty += u64::from(matches!(cell, Cell::Empty));
+            let span = if let Cell::Text(span) | Cell::Literal(span) = *cell { span } else { Span::default() };
+            total += span.len();
+            span
         };
-        let total = self.cells.iter().try_fold(0, |total, cell| Some(total + span_of(cell)?.len()))?;
-        if total == 0 || total > i32::MAX as usize {
+        let spans: Vec<_> = self.cells.iter().map(span_of).collect();
+        if open + literals + empty < spans.len() as u64 || total == 0 || total > i32::MAX as usize {
             return None;
         }
-        let (mut bytes, mut offsets, mut end) = (vec![0; total + STRIDE], vec![0; self.cells.len() + 1], 0);
-        for (span, offset) in self.cells.iter().filter_map(span_of).zip(&mut offsets[1..]) {
-            // A copy of fixed size is two moves, where one of any size is a call.
-            let source = &self.text.as_bytes()[span.start()..];
-            bytes[end..end + STRIDE].copy_from_slice(&source[..STRIDE]);
-            if span.len() > STRIDE {
-                bytes[end..end + span.len()].copy_from_slice(&source[..span.len()]);
-            }
-            end += span.len();
-            *offset = end as i32;
+        (evidence.texts, evidence.literals) = (open, literals);
+        if literals > 0 && open > 0 || self.typing.observes_all_text {
+            *evidence = self.observe(self.cells.iter());
+        } else if open > 0 && self.typing.is_typed {
+            self.observe_spans(&spans, evidence);
         }
-        bytes.truncate(total);
-        let is_valid = BooleanBuffer::collect_bool(self.cells.len(), |row| offsets[row] != offsets[row + 1]);
-        Some(shape::strings(bytes, offsets, shape::nulls_where(is_valid)))
+        Some(shape::strings_of_spans(self.text, &spans, total, empty > 0))
+    }
+
+    /// Stops once the column is sure to stay text without a warning.
+    fn observe_spans(&self, spans: &[Span], evidence: &mut Evidence) {
+        let bytes = self.text.as_bytes();
+        for &span in spans {
+            let (first, last) = (bytes[span.start()], bytes[(span.start() + span.len()).saturating_sub(1)]);
+            if Sighting::may_be_value(first, last, span.len()) {
+                evidence.observe(span.of(self.text));
+                if evidence.numbers.codes > 0 {
+                    return;
+                }
+            }
+            if self.habits.text_typing == TextTyping::IsoDates && span.len() > 0 && evidence.dates.count == 0 {
+                return;
+            }
+        }
     }
 
     fn any(&self, reading: Reading) -> Converted {
@@ -341,14 +413,7 @@ impl Converter<'_> {
     }
 
     #[inline(always)]
-    fn padded(&self, span: Span) -> Option<&[u8; 16]> {
+    fn padded(&self, span: Span) -> Option<&[u8; 32]> {
         self.text.as_bytes().get(span.start()..)?.first_chunk()
     }
-}
-
-fn whole_or_floats(numbers: Vec<f64>, nulls: Option<NullBuffer>, has_floats: bool) -> ArrayRef {
-    if has_floats {
-        return shape::primitive::<Float64Type>(numbers, nulls);
-    }
-    Shape::Int.of_ticks(numbers.into_iter().map(|number| number as i64).collect(), nulls)
 }

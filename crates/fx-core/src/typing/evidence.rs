@@ -20,14 +20,26 @@ pub(crate) enum Sighting {
 impl Sighting {
     #[inline]
     pub fn of(text: &str) -> Self {
-        if is_plainly_words(text.as_bytes()) { Self::Other } else { Self::examine(text) }
+        match text.as_bytes() {
+            &[first, .., last] if !Self::may_be_value(first, last, text.len()) => Self::Other,
+            _ => Self::examine(text),
+        }
+    }
+
+    /// Rules out most text by its ends and its length, with no branch to mispredict.
+    #[inline(always)]
+    pub fn may_be_value(first: u8, last: u8, length: usize) -> bool {
+        FIRST_BYTES[usize::from(first)] & LAST_BYTES[usize::from(last)] & LENGTHS[length.min(63)] != 0
     }
 
     #[inline(never)]
     fn examine(text: &str) -> Self {
         let text = words::narrow(text);
         let bytes = text.as_bytes();
-        if let Some(numeral) = number::scan(bytes) {
+        // No unit is longer than this, and no value that is a word.
+        if bytes.len() > 13 && !bytes[bytes.len() - 9..].iter().any(u8::is_ascii_digit) {
+            Self::Other
+        } else if let Some(numeral) = number::scan(bytes) {
             Self::Number(numeral)
         } else if let Some(moment) = moment::scan(bytes).filter(|moment| moment.in_any_order().is_some()) {
             Self::Moment(moment)
@@ -45,20 +57,52 @@ impl Sighting {
     }
 }
 
-/// Rules out most text at a glance: what starts with a letter is a value only as a boolean, `NaN`,
-/// a month's name or a currency, and the last two end in a digit or nearly so.
-#[inline(always)]
-fn is_plainly_words(text: &[u8]) -> bool {
-    match text {
-        [b'A'..=b'Z' | b'a'..=b'z', b'A'..=b'Z' | b'a'..=b'z', b'0'..=b'9', ..] => true,
-        [first @ (b'A'..=b'Z' | b'a'..=b'z'), .., before_last, last] => {
-            let may_be_word = text.len() <= 5 && matches!(first | 32, b't' | b'f' | b'n');
-            let may_end_value = *last <= b'9'
-                || matches!((before_last | 32, last | 32), (b'a' | b'p', b'm') | (b't', b'c') | (b'm', b't'));
-            !(may_be_word || may_end_value) || text.len() > 48
+/// The ways in which a text can be a value, as bits in the three tables below.
+const STARTS_WITH_SIGN_OR_DIGIT: u8 = 1;
+const TRUE_OR_FALSE: u8 = 2;
+const NOT_A_NUMBER: u8 = 4;
+/// `EUR 5` and `Jan 31, 2024`. Four bytes, as in `DE01`, are a code.
+const NAME_THEN_DIGITS: u8 = 8;
+/// Such a date with `PM`, `UTC`, `GMT` or `Z` after its time.
+const NAME_THEN_TIME: u8 = 16;
+
+const FIRST_BYTES: [u8; 256] = table(&[
+    (STARTS_WITH_SIGN_OR_DIGIT, &[(0, b'@'), (0x80, 0xff)]),
+    (TRUE_OR_FALSE, &[(b't', b't'), (b'T', b'T'), (b'f', b'f'), (b'F', b'F')]),
+    (NOT_A_NUMBER, &[(b'n', b'n'), (b'N', b'N')]),
+    (NAME_THEN_DIGITS | NAME_THEN_TIME, &[(b'A', b'Z'), (b'a', b'z')]),
+]);
+const LAST_BYTES: [u8; 256] = table(&[
+    (STARTS_WITH_SIGN_OR_DIGIT, &[(0, 0xff)]),
+    (TRUE_OR_FALSE, &[(b'e', b'e'), (b'E', b'E')]),
+    (NOT_A_NUMBER, &[(b'n', b'n'), (b'N', b'N')]),
+    (NAME_THEN_DIGITS, &[(b'0', b'9'), (b')', b')'), (b'-', b'-')]),
+    (NAME_THEN_TIME, &[(b'm', b'm'), (b'M', b'M'), (b'C', b'C'), (b'T', b'T'), (b'Z', b'Z')]),
+]);
+const LENGTHS: [u8; 256] = table(&[
+    (STARTS_WITH_SIGN_OR_DIGIT, &[(1, 63)]),
+    (TRUE_OR_FALSE, &[(4, 5)]),
+    (NOT_A_NUMBER, &[(3, 3)]),
+    (NAME_THEN_DIGITS, &[(3, 3), (5, 48)]),
+    (NAME_THEN_TIME, &[(14, 48)]),
+]);
+
+/// Sets bits in the entries of inclusive ranges.
+const fn table(mut rows: &[(u8, &[(u8, u8)])]) -> [u8; 256] {
+    let mut table = [0; 256];
+    while let [(bits, ranges), later_rows @ ..] = rows {
+        let mut ranges = *ranges;
+        while let [(first, last), later_ranges @ ..] = ranges {
+            let mut entry = *first as usize;
+            while entry <= *last as usize {
+                table[entry] |= *bits;
+                entry += 1;
+            }
+            ranges = later_ranges;
         }
-        _ => text.len() > 400,
+        rows = later_rows;
     }
+    table
 }
 
 /// Counts of what a column holds.

@@ -109,7 +109,7 @@ pub(crate) fn scan(text: &[u8]) -> Option<Moment> {
 /// The spellings that programs write, whose digits are at fixed places: `2024-02-29` or
 /// `29.02.2024`, then nothing, `08:30:00` or `08:30:00Z`.
 #[inline(always)]
-fn scan_fixed(text: &[u8]) -> Option<Moment> {
+pub(super) fn scan_fixed(text: &[u8]) -> Option<Moment> {
     let (date, rest) = text.split_first_chunk::<10>()?;
     let (head, tail) = (*date.first_chunk()?, *date.last_chunk()?);
     let (traits, date) = if date[4] == b'-' {
@@ -164,7 +164,7 @@ fn open_order(first: u8, second: u8, mark: u8) -> u8 {
 }
 
 #[inline(never)]
-fn scan_any(text: &[u8]) -> Option<Moment> {
+pub(super) fn scan_any(text: &[u8]) -> Option<Moment> {
     let mut cursor = Cursor { rest: text, traits: 0 };
     let is_time_alone = matches!(text, [_, b':', ..] | [_, _, b':', ..]);
     let date = if is_time_alone { None } else { Some(cursor.date(4)?) };

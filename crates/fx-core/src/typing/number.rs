@@ -106,7 +106,7 @@ impl Numeral {
             return Value::Int(if self.is_negative { -whole } else { whole });
         }
         let size = to_float(self.digits, self.exponent.unwrap_or(0) - if has_fraction { self.places } else { 0 });
-        Value::Float(if self.is_negative { -size } else { size })
+        Value::Float(if self.is_negative { 0.0 - size } else { size })
     }
 
     pub fn percent(self) -> Self {
@@ -333,57 +333,76 @@ impl<'a> Runs<'a> {
     }
 }
 
-/// The usual number: an optional minus, then at most eight bytes of digits with at most one decimal mark.
+/// The usual number: an optional minus, then at most 15 digits, with at most one decimal mark among the last eight bytes.
 #[derive(Clone, Copy)]
 pub(crate) struct Short {
-    pub value: f64,
-    pub has_fraction: bool,
-    /// Its mark could also be a group separator.
-    pub is_open: bool,
+    /// Its digits as a whole number, with its sign.
+    pub digits: i64,
+    /// How many of them follow the mark, plus [`Short::OPEN`] if the mark could also be a group separator.
+    pub places: u8,
 }
 
 impl Short {
-    /// Parses all bytes at once. `padded` starts with the `length` bytes of the text. `None` means
+    pub const OPEN: u8 = 8;
+
+    /// Parses eight bytes at once. `padded` starts with the `length` bytes of the text. `None` means
     /// only that [`scan`] must look.
     #[inline(always)]
-    pub fn parse(padded: &[u8; 16], length: usize, mark: u8) -> Option<Self> {
-        const EVERY_BYTE: u64 = u64::from_le_bytes([1; 8]);
+    pub fn parse(padded: &[u8; 32], length: usize, mark: u8) -> Option<Self> {
         let sign = usize::from(padded[0] == b'-');
         let length = length.wrapping_sub(sign);
-        if !(1..=8).contains(&length) {
-            return None;
-        }
-        let word = u64::from_le_bytes(*padded[sign..].first_chunk()?) ^ (EVERY_BYTE * 0x30);
-        let starts_with_zero = word as u8 == 0;
-        let mut digits = word << (64 - 8 * length);
-        let not_digits = (digits.wrapping_add(EVERY_BYTE * 0x76) | digits) & (EVERY_BYTE * 0x80);
-        let (mut whole, mut places) = (length, 0);
-        if not_digits != 0 {
-            let at = not_digits.trailing_zeros() & 56;
+        let word = |at: usize| Some(u64::from_le_bytes(*padded[sign + at..].first_chunk()?) ^ (EVERY_BYTE * 0x30));
+        let starts_with_zero = word(0)? as u8 == 0;
+        // The text is moved to the top of the word, so the bytes below it count as leading zeros.
+        let (mut last, upper) = match length {
+            1..=8 => (word(0)? << (64 - 8 * length), 0),
+            9..=15 => (
+                word(length - 8)?,
+                Some(word(0)? << (128 - 8 * length)).filter(|&word| not_digits(word) == 0).map(eight_digits)?,
+            ),
+            _ => return None,
+        };
+        let marks = not_digits(last);
+        let (mut whole, mut places, mut scale) = (length, 0, 100_000_000);
+        if marks != 0 {
+            let at = marks.trailing_zeros() & 56;
             places = 7 - at as usize / 8;
-            whole = length - places - 1;
-            if (not_digits & (not_digits - 1) != 0)
-                | ((digits >> at) as u8 != mark ^ 0x30)
-                | (places == 0)
-                | (whole == 0)
-            {
+            (whole, scale) = (length - places - 1, 10_000_000);
+            if (marks & (marks - 1) != 0) | ((last >> at) as u8 != mark ^ 0x30) | (places == 0) | (whole == 0) {
                 return None;
             }
             let before = (1 << at) - 1;
-            digits = ((digits & before) << 8) | (digits & (!before << 8));
+            last = ((last & before) << 8) | (last & (!before << 8));
+            places |= usize::from((places == 3) & (whole <= 3) & !starts_with_zero) * usize::from(Self::OPEN);
         }
         if starts_with_zero & (whole > 1) {
             return None;
         }
-        let twos = (digits.wrapping_mul(10) + (digits >> 8)) & 0x00ff_00ff_00ff_00ff;
-        let fours = (twos.wrapping_mul(100) + (twos >> 16)) & 0x0000_ffff_0000_ffff;
-        let size = (fours.wrapping_mul(10_000) + (fours >> 32)) as u32;
-        Some(Self {
-            value: f64::from_bits((f64::from(size) / POWERS_OF_TEN[places & 7]).to_bits() | (sign as u64) << 63),
-            has_fraction: places > 0,
-            is_open: (places == 3) & (whole <= 3) & !starts_with_zero,
-        })
+        let size = (upper * scale + eight_digits(last)) as i64;
+        Some(Self { digits: if sign == 1 { -size } else { size }, places: places as u8 })
     }
+
+    /// Both operands are exact, so the one rounding of the division is the right one.
+    #[inline(always)]
+    pub fn value(self) -> f64 {
+        self.digits as f64 / POWERS_OF_TEN[usize::from(self.places % Self::OPEN)]
+    }
+}
+
+const EVERY_BYTE: u64 = u64::from_le_bytes([1; 8]);
+
+/// The top bit of each byte that is above 9.
+#[inline(always)]
+fn not_digits(word: u64) -> u64 {
+    (word.wrapping_add(EVERY_BYTE * 0x76) | word) & (EVERY_BYTE * 0x80)
+}
+
+/// The number that eight digits make, one a byte with the first in the lowest.
+#[inline(always)]
+fn eight_digits(word: u64) -> u64 {
+    let twos = word.wrapping_mul(10 << 8 | 1) >> 8 & 0x00ff_00ff_00ff_00ff;
+    let fours = twos.wrapping_mul(100 << 16 | 1) >> 16 & 0x0000_ffff_0000_ffff;
+    fours.wrapping_mul(10_000 << 32 | 1) >> 32
 }
 
 /// See [`Value::exact_number`].
@@ -436,14 +455,14 @@ mod tests {
         #![proptest_config(crate::seeded(5000))]
 
         #[test]
-        fn the_short_path_agrees_with_the_scan(text in "-?[0-9.,é]{1,9}|-?[0-9]{1,4}[.,][0-9]{1,4}", is_comma: bool) {
+        fn the_short_path_agrees_with_the_scan(text in "-?[0-9.,é]{1,9}|-?[0-9]{1,16}([.,][0-9]{1,8})?", is_comma: bool) {
             let mark = if is_comma { DecimalMark::Comma } else { DecimalMark::Point };
-            let padded = format!("{text}7777777777777777");
+            let padded = format!("{text:7<32}");
             if let Some(short) = Short::parse(padded.as_bytes().first_chunk().unwrap(), text.len(), mark_byte(mark)) {
                 let numeral = scan(text.as_bytes()).unwrap();
                 prop_assert!(numeral.fits.allows(mark) && !numeral.is_code);
-                prop_assert_eq!(as_float(numeral.value(mark)), short.value);
-                prop_assert_eq!(numeral.traits & (traits::OPEN_POINT | traits::OPEN_COMMA) != 0, short.is_open);
+                prop_assert_eq!(as_float(numeral.value(mark)), short.value());
+                prop_assert_eq!(numeral.traits & (traits::OPEN_POINT | traits::OPEN_COMMA) != 0, short.places & Short::OPEN != 0);
             }
         }
 

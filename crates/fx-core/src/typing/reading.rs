@@ -5,7 +5,7 @@ use super::evidence::Sighting;
 use super::moment::Order;
 use super::words::Marker;
 use crate::report::DecimalMark;
-use crate::scan::block::Cell;
+use crate::scan::cell::Cell;
 use crate::value::{IsoTime, Timestamp, Value};
 
 /// What a column's text is taken for. Except under `Shown` and `Set`, stored values keep their type.

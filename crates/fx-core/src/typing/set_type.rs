@@ -8,7 +8,7 @@ use super::moment::{self, Order};
 use super::number::{self, Formats, Numeral};
 use super::reading::{self, Remark};
 use crate::report::DecimalMark;
-use crate::scan::block::Cell;
+use crate::scan::cell::Cell;
 use crate::settings::{ColumnRef, ColumnType, SetType};
 use crate::value::calendar::{NANOS_PER_SECOND, days_from_civil};
 use crate::value::{IsoTime, Timestamp, Value};

@@ -13,6 +13,7 @@ use arrow_schema::{DataType, TimeUnit};
 
 use crate::ColumnKind;
 use crate::output::batch::Column;
+use crate::scan::cell::Span;
 use crate::settings::SetType;
 use crate::value::{Timestamp, Value};
 
@@ -108,7 +109,12 @@ impl Contents {
             DataType::Float64 => sorts::FLOAT,
             DataType::Int64 => {
                 let numbers = array.as_primitive::<Int64Type>().values();
-                sorts::INT | flag(numbers.iter().fold(false, |any, &number| any | is_wide(number)), sorts::WIDE_INT)
+                sorts::INT
+                    | flag(
+                        numbers.iter().fold(0, |bits, number| bits | (number ^ number >> 63)) >> 53 != 0
+                            && numbers.iter().any(|&number| is_wide(number)),
+                        sorts::WIDE_INT,
+                    )
             }
             DataType::Date32 => {
                 let days = array.as_primitive::<Date32Type>().values();
@@ -240,7 +246,7 @@ impl Shape {
                     value.print(&mut bytes);
                     ends.push(bytes.len() as i32);
                 }
-                strings(bytes, ends, nulls)
+                Arc::new(StringArray::new(OffsetBuffer::new(ends.into()), bytes.into(), nulls))
             }
             Self::Float => {
                 let float = |value: &Value<'_>| match *value {
@@ -320,7 +326,28 @@ pub(crate) fn primitive<T: ArrowPrimitiveType>(values: Vec<T::Native>, nulls: Op
     Arc::new(PrimitiveArray::<T>::new(values.into(), nulls))
 }
 
-/// `offsets` starts with 0 and has the end of each string.
-pub(crate) fn strings(bytes: Vec<u8>, offsets: Vec<i32>, nulls: Option<NullBuffer>) -> ArrayRef {
-    Arc::new(StringArray::new(OffsetBuffer::new(offsets.into()), bytes.into(), nulls))
+/// The strings at `spans` of a block's padded `text`, whose lengths add up to `total`. An empty one is null.
+#[allow(unsafe_code, reason = "validating what was a `str` a moment ago costs as much as copying it")]
+pub(crate) fn strings_of_spans(text: &str, spans: &[Span], total: usize, has_empty: bool) -> ArrayRef {
+    const STRIDE: usize = 32;
+    let (mut bytes, mut offsets, mut end) = (vec![0; total + STRIDE], vec![0; spans.len() + 1], 0);
+    for (span, offset) in spans.iter().zip(&mut offsets[1..]) {
+        // A copy of fixed size is two moves, where one of any size is a call.
+        let source = &text.as_bytes()[span.start()..];
+        bytes[end..end + STRIDE].copy_from_slice(&source[..STRIDE]);
+        if span.len() > STRIDE {
+            bytes[end..end + span.len()].copy_from_slice(&source[..span.len()]);
+        }
+        end += span.len();
+        *offset = end as i32;
+    }
+    assert!(end == total && i32::try_from(total).is_ok());
+    debug_assert!(spans.iter().all(|span| text.get(span.start()..span.start() + span.len()).is_some()));
+    bytes.truncate(total);
+    let nulls =
+        has_empty.then(|| NullBuffer::new(BooleanBuffer::collect_bool(spans.len(), |row| spans[row].len() > 0)));
+    // SAFETY: the offsets start at 0 and rise to `total`, the length of `bytes`, and there is a validity
+    // bit for each string. Each string is a span of a `str`, and a `Span` is only ever made of a whole
+    // `str` that was appended or, in `Shared::span`, of a range that lies between characters.
+    Arc::new(unsafe { StringArray::new_unchecked(OffsetBuffer::new_unchecked(offsets.into()), bytes.into(), nulls) })
 }

@@ -14,7 +14,7 @@ pub(crate) fn boolean(text: &[u8]) -> Option<bool> {
 
 /// As [`boolean`], without a branch on the value. `padded` starts with the `length` bytes of the text.
 #[inline(always)]
-pub(crate) fn padded_boolean(padded: &[u8; 16], length: usize) -> Option<bool> {
+pub(crate) fn padded_boolean(padded: &[u8; 32], length: usize) -> Option<bool> {
     let word = (u64::from_le_bytes(*padded.first_chunk()?) | 0x2020_2020_2020_2020) & !(u64::MAX << (8 * (length & 7)));
     let is_true = word == u64::from_le_bytes(*b"true\0\0\0\0");
     ((is_true | (word == u64::from_le_bytes(*b"false\0\0\0"))) & (length < 8)).then_some(is_true)

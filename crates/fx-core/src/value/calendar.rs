@@ -81,8 +81,22 @@ impl Timestamp {
     }
 }
 
-#[inline]
+/// The day of a date, if it exists. Leap days and what is no date go to the `time` crate.
+#[inline(always)]
 pub(crate) fn days_from_civil(year: i32, month: u32, day: u32) -> Option<i32> {
+    /// Counted from 1 March, so that a leap day is the last of its year.
+    const DAYS_BEFORE_MONTH: [u32; 16] = [0, 306, 337, 0, 31, 61, 92, 122, 153, 184, 214, 245, 275, 0, 0, 0];
+    const DAYS_IN_MONTH: [u32; 16] = [0, 31, 28, 31, 30, 31, 30, 31, 31, 30, 31, 30, 31, 0, 0, 0];
+    if !((1..=9999).contains(&year) & (month < 16) & (day.wrapping_sub(1) < DAYS_IN_MONTH[month as usize & 15])) {
+        return days_by_calendar(year, month, day);
+    }
+    let years = year as u32 - u32::from(month < 3);
+    let days = years * 1461 / 4 - years / 100 + years / 400 + DAYS_BEFORE_MONTH[month as usize & 15] + day;
+    Some(days as i32 - 719_469)
+}
+
+#[cold]
+fn days_by_calendar(year: i32, month: u32, day: u32) -> Option<i32> {
     let month = Month::try_from(u8::try_from(month).ok()?).ok()?;
     Some(Date::from_calendar_date(year, month, day.try_into().ok()?).ok()?.to_julian_day() - UNIX_EPOCH_JULIAN_DAY)
 }
@@ -90,9 +104,27 @@ pub(crate) fn days_from_civil(year: i32, month: u32, day: u32) -> Option<i32> {
 /// Works for every day, also past the year 9999 where the `time` crate stops.
 #[inline]
 pub(crate) fn civil_from_days(days: i32) -> (i32, u32, u32) {
-    let (cycles, day_in_cycle) =
-        (i64::from(days).div_euclid(DAYS_PER_CYCLE), i64::from(days).rem_euclid(DAYS_PER_CYCLE));
+    let (cycles, day_in_cycle) = match i64::from(days) {
+        days @ 0..DAYS_PER_CYCLE => (0, days),
+        days => (days.div_euclid(DAYS_PER_CYCLE), days.rem_euclid(DAYS_PER_CYCLE)),
+    };
     let date = Date::from_julian_day(UNIX_EPOCH_JULIAN_DAY + day_in_cycle as i32).unwrap_or(Date::MIN);
     let (year, month, day) = date.to_calendar_date();
     (year + 400 * cycles as i32, u8::from(month).into(), day.into())
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn the_short_way_agrees_with_the_calendar() {
+        for year in (0..=9999).step_by(37).chain([1, 1900, 1970, 2000, 2024, 9999]) {
+            for (month, day) in (0..=17).flat_map(|month| [0, 1, 28, 29, 30, 31, 32].map(|day| (month, day))) {
+                let days = days_from_civil(year, month, day);
+                assert_eq!(days, days_by_calendar(year, month, day));
+                assert!(days.is_none_or(|days| civil_from_days(days) == (year, month, day)));
+            }
+        }
+    }
 }

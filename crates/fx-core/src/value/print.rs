@@ -5,7 +5,7 @@ use super::{IsoTime, Timestamp, Value};
 use crate::ColumnKind;
 
 /// Enough for any value but text, with slack for stores of whole words.
-pub(crate) const ROOM: usize = 64;
+pub(crate) const ROOM: usize = 46;
 pub(crate) type Room = [u8; ROOM];
 
 const ASCII_ZEROS: u64 = 0x3030_3030_3030_3030;
@@ -58,14 +58,17 @@ pub(crate) fn float(number: f64, room: &mut Room) -> usize {
     // Most measured values have a few decimals. A decimal of up to 15 digits is the only one of that
     // length to give its double, so if it reads back it is the shortest form.
     let size = number.abs();
-    let millionths = (size * 1e6 + 0.5) as i64;
-    if !(size < 1e8 && millionths as f64 / 1e6 == size && (size >= 1e-5 || size == 0.0)) {
+    // Adding 2^52 rounds to a whole number, and leaves that in the low bits.
+    const TWO_TO_52: f64 = (1u64 << 52) as f64;
+    let shifted = size * 1e6 + TWO_TO_52;
+    let millionths = shifted.to_bits().wrapping_sub(TWO_TO_52.to_bits());
+    if ((shifted - TWO_TO_52) / 1e6 != size) | (millionths >= 100_000_000_000_000) | (millionths.wrapping_sub(1) < 9) {
         return any_float(number, room);
     }
-    let (whole, fraction) = (millionths as u64 / 1_000_000, millionths as u64 % 1_000_000);
+    let (whole, fraction) = (millionths / 1_000_000, (millionths % 1_000_000) as u32);
     room[0] = b'-';
     let point = put_small(room, usize::from(number < 0.0), whole as u32);
-    let digits = eight_digits(fraction as u32) >> 8;
+    let digits = three_digits(fraction / 1000) << 8 | three_digits(fraction % 1000) << 32;
     put_word(room, point, ((digits | ASCII_ZEROS) & !0xff) | u64::from(b'.'));
     point + 8 - digits.leading_zeros() as usize / 8
 }
@@ -81,8 +84,7 @@ fn any_float(number: f64, room: &mut Room) -> usize {
 pub(crate) fn date(days: i32, room: &mut Room) -> usize {
     let (year, month, day) = civil_from_days(days);
     let end = if (0..=9999).contains(&year) {
-        room[..2].copy_from_slice(&two_digits(year as u32 / 100));
-        room[2..4].copy_from_slice(&two_digits(year as u32 % 100));
+        put_word(room, 0, u64::from(year as u32 / 1000) | three_digits(year as u32 % 1000) << 8 | ASCII_ZEROS);
         4
     } else {
         far_year(year, room)
@@ -131,25 +133,30 @@ fn clock(seconds: u32, nanos: u32, room: &mut Room, at: usize) -> usize {
 
 #[inline(always)]
 fn two_digits(number: u32) -> [u8; 2] {
-    const PAIRS: [[u8; 2]; 128] = {
-        let (mut pairs, mut number) = ([[0; 2]; 128], 0);
-        while number < 100 {
-            pairs[number as usize] = [b'0' + number / 10, b'0' + number % 10];
-            number += 1;
-        }
-        pairs
-    };
-    PAIRS[number as usize & 127]
+    ((three_digits(number) >> 8 | ASCII_ZEROS) as u16).to_le_bytes()
 }
 
-/// The digits of a number below 10^8, one a byte, the first in the lowest. All are divided out at once.
+/// The digits of a number below 1000, one a byte, the first in the lowest.
+#[inline(always)]
+fn three_digits(number: u32) -> u64 {
+    static DIGITS: [u32; 1024] = {
+        let (mut digits, mut number) = ([0; 1024], 0);
+        while number < 1000 {
+            digits[number as usize] = (number / 100) | (number / 10 % 10) << 8 | (number % 10) << 16;
+            number += 1;
+        }
+        digits
+    };
+    DIGITS[number as usize % 1024].into()
+}
+
+/// The same for a number below 10^8.
 #[inline(always)]
 fn eight_digits(number: u32) -> u64 {
-    let fours = u64::from(number / 10_000) | (u64::from(number % 10_000) << 32);
-    let hundreds = ((fours * 10_486) >> 20) & 0x7f_0000_007f;
-    let twos = hundreds | ((fours - hundreds * 100) << 16);
-    let tens = ((twos * 103) >> 10) & 0x000f_000f_000f_000f;
-    tens | ((twos - tens * 10) << 8)
+    let (millions, thousands) = (number / 1_000_000, number / 1000);
+    three_digits(millions) >> 8
+        | three_digits(thousands - millions * 1000) << 16
+        | three_digits(number - thousands * 1000) << 40
 }
 
 #[inline(always)]
