@@ -3,7 +3,7 @@
 use std::collections::{BTreeSet, HashMap};
 use std::ops::{Index, IndexMut};
 
-use fx_core::markup::{Attribute, Tag};
+use fx_core::markup::{Attribute, RawText, Tag, Tokenizer};
 
 /// A place in [`Outline::paths`]. A path comes after its parent.
 pub(crate) type PathId = usize;
@@ -61,6 +61,13 @@ pub(crate) struct Spelling {
 }
 
 impl Path {
+    /// Reads the child element that is due at `place`, if it comes next and holds nothing but text.
+    /// Most of most documents is read here.
+    #[inline(always)]
+    pub fn due_leaf<'x>(&self, xml: &mut Tokenizer<'x>, place: usize) -> Option<RawText<'x>> {
+        xml.expected_leaf(&self.spellings.get(place).filter(|due| due.kind == Kind::Element)?.qualified)
+    }
+
     /// The place in `spellings` of a child element. `after` is the place that follows the last sibling's.
     #[inline(always)]
     pub fn find_element(&self, tag: &Tag<'_>, after: usize) -> Option<usize> {

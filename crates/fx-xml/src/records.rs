@@ -118,6 +118,7 @@ impl Scan<'_, '_> {
         loop {
             if open.column.is_none() {
                 xml.skip_space();
+                self.due_leaves(&mut xml, &mut open);
             }
             match xml.token()? {
                 Token::Start(tag) => {
@@ -145,6 +146,19 @@ impl Scan<'_, '_> {
         }
         *outer = xml;
         Ok(())
+    }
+
+    #[inline(always)]
+    fn due_leaves(&mut self, xml: &mut Tokenizer<'_>, open: &mut Open) {
+        let (path, roles) = (&self.records.outline[open.path], &self.records.columns.roles);
+        while let Some(due) = path.spellings.get(open.after)
+            && let Role { column: Some(column), is_list: false, .. } = roles[due.path]
+            && let Some(text) = path.due_leaf(xml, open.after)
+        {
+            self.sink.text(column, &text.resolve());
+            open.after += 1;
+            xml.skip_space();
+        }
     }
 
     /// Pushes an element's attributes, and its text if that is all it holds. Any other stays open.

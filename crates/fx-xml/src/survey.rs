@@ -57,6 +57,9 @@ impl Survey<'_> {
         if self.current == DOCUMENT && !self.check_outside_root(xml)? {
             return Ok(false);
         }
+        if self.due_leaves(xml)? {
+            return Ok(true);
+        }
         match xml.token()? {
             Token::Start(tag) => self.start(xml, &tag)?,
             Token::End(name) => {
@@ -68,10 +71,25 @@ impl Survey<'_> {
                 }
                 (self.current, self.after) = (parent, place + 1);
             }
-            Token::Text(text) => self.text(self.current, text, self.offset)?,
+            Token::Text(text) => self.text(self.current, text)?,
             Token::Comment | Token::Instruction(_) | Token::Doctype(_) => {}
         }
         Ok(true)
+    }
+
+    /// Says whether there were any.
+    #[inline(never)]
+    fn due_leaves(&mut self, outer: &mut Tokenizer<'_>) -> Result<bool> {
+        // A copy can live in registers.
+        let (mut xml, parent, first) = (*outer, self.current, self.after);
+        while let Some(text) = self.outline[parent].due_leaf(&mut xml, self.after) {
+            let (path, _) = self.count(parent, self.after);
+            self.text(path, text)?;
+            xml.skip_space();
+            (self.after, self.offset) = (self.after + 1, xml.offset());
+        }
+        *outer = xml;
+        Ok(self.after > first)
     }
 
     /// Says whether more may follow.
@@ -114,13 +132,12 @@ impl Survey<'_> {
                 let name = quote(attribute.qualified_name());
                 return Err(malformed(self.offset, format!("the attribute {name} is given twice")));
             }
-            self.text(attribute_path, attribute.value(), self.offset)?;
+            self.text(attribute_path, attribute.value())?;
             after = place + 1;
         }
-        let content = xml.offset();
         if let Some(text) = xml.leaf(tag) {
             self.after = place + 1;
-            return self.text(path, text, content);
+            return self.text(path, text);
         }
         self.open.push(place);
         (self.current, self.after) = (path, after);
@@ -140,17 +157,17 @@ impl Survey<'_> {
     }
 
     #[inline(always)]
-    fn text(&mut self, path: PathId, text: RawText<'_>, offset: u64) -> Result<()> {
+    fn text(&mut self, path: PathId, text: RawText<'_>) -> Result<()> {
         if !self.outline[path].has_text {
             self.outline[path].has_text = !text.is_blank();
         }
-        if text.is_plain() { Ok(()) } else { self.check_references(text, offset) }
+        if text.is_plain() { Ok(()) } else { self.check_references(text) }
     }
 
-    fn check_references(&mut self, text: RawText<'_>, offset: u64) -> Result<()> {
+    fn check_references(&mut self, text: RawText<'_>) -> Result<()> {
         for (_, entity) in text.unresolved() {
-            let fault = "the text here holds an & that starts no reference; as text it is written &amp;";
-            let entity = entity.ok_or_else(|| malformed(offset, fault))?;
+            let fault = "an & starts no reference; as text it is written &amp;";
+            let entity = entity.ok_or_else(|| malformed(self.offset, fault))?;
             if self.outline.unknown_entities.len() < MOST_UNKNOWN_ENTITIES {
                 self.outline.unknown_entities.insert(entity.into());
             }

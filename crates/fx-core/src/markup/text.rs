@@ -25,6 +25,8 @@ pub(super) enum Spelling {
 }
 
 impl<'a> RawText<'a> {
+    pub(super) const EMPTY: Self = Self { raw: "", spelling: Spelling::Plain };
+
     /// The text as written.
     #[inline]
     pub fn raw(self) -> &'a str {

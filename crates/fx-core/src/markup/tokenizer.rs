@@ -169,7 +169,7 @@ impl<'a> Tokenizer<'a> {
     #[inline(always)]
     pub fn leaf(&mut self, tag: &Tag<'_>) -> Option<RawText<'a>> {
         if tag.is_empty() {
-            return Some(RawText { raw: "", spelling: Spelling::Plain });
+            return Some(RawText::EMPTY);
         }
         let mut ahead = *self;
         let text = ahead.characters().ok()?;
@@ -177,6 +177,22 @@ impl<'a> Tokenizer<'a> {
             self.position = ahead.position;
             text
         })
+    }
+
+    /// Reads `<name>text</name>` or `<name/>` if just that comes next. Checking a name is cheaper than finding one.
+    #[inline(always)]
+    pub fn expected_leaf(&mut self, qualified_name: &str) -> Option<RawText<'a>> {
+        let mut ahead = *self;
+        if !(ahead.eat("<") && ahead.eat(qualified_name)) {
+            return None;
+        }
+        let text = if ahead.eat(">") {
+            ahead.characters().ok().filter(|_| ahead.eat_end(qualified_name))?
+        } else {
+            ahead.eat("/>").then_some(RawText::EMPTY)?
+        };
+        self.position = ahead.position;
+        Some(text)
     }
 
     /// Calls `step` until it returns `false`, and says whether it did. White space between steps is passed over.

@@ -6,7 +6,7 @@ use serde_json::{Map, Value as Json, json};
 fn run(direction: &str, value: &Json) -> Result<Json> {
     let node =
         json!({"type": "XmlProcessor", "config": {"direction": direction, "inputKey": "in", "outputKey": "out"}});
-    let answer = Node::from_json(&node.to_string())?.answer(&json!({"in": value}).to_string())?;
+    let answer = Node::from_json(&node.to_string())?.answer(json!({"in": value}).to_string())?;
     Ok(serde_json::from_str::<Json>(&answer).unwrap()["out"].take())
 }
 

@@ -17,7 +17,7 @@ fn damage_is_named_with_its_place() {
     ] {
         assert_eq!(error(xml), format!("damaged: {message}"));
     }
-    assert!(error("<r><e>R&D</e></r>").contains("byte 6: the text here holds an &"));
+    assert!(error("<r><e>R&D</e></r>").contains("byte 3: an & starts no reference"));
 }
 
 #[test]
