@@ -2,8 +2,10 @@
 
 mod calamine_agrees;
 mod encryption;
+mod ods;
 mod samples;
 mod sheets;
+mod spreadsheetml;
 mod support;
 mod writer;
 mod xls;
