@@ -20,6 +20,8 @@ pub(crate) struct Findings {
     pub warnings: Vec<String>,
     pub ignored: Vec<IgnoredOption>,
     pub decimal_mark: Option<DecimalMark>,
+    /// The setting that picks a sheet or a table, and the names to pick from.
+    pub contents: Option<(String, Vec<String>)>,
 }
 
 /// The sign between the whole part of a number and its fraction.
@@ -56,6 +58,7 @@ impl Report {
     pub fn contents(&self, setting: &str, names: impl IntoIterator<Item = impl Into<String>>) {
         let names: Vec<String> = names.into_iter().map(Into::into).collect();
         self.source("contents", serde_json::json!({"setting": setting, "names": names}));
+        lock(&self.0).contents = Some((setting.to_owned(), names));
     }
 
     /// Adds a warning: one sentence with the cause, the place and the setting that settles it.
@@ -82,6 +85,11 @@ impl Report {
 
     pub(crate) fn decimal_mark(&self) -> Option<DecimalMark> {
         lock(&self.0).decimal_mark
+    }
+
+    /// A report that starts as this one and then goes its own way.
+    pub(crate) fn copy(&self) -> Self {
+        Self(Arc::new(Mutex::new(self.findings())))
     }
 
     pub(crate) fn findings(&self) -> Findings {

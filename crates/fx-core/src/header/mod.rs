@@ -6,7 +6,7 @@ mod preamble;
 
 use std::ops::Range;
 
-use crate::error::{abbreviate, quote};
+use crate::error::{abbreviate, list_names, quote};
 use crate::plugin::{Source, Table};
 use crate::scan::head::{Head, HeadRow};
 use crate::scan::landmarks::Lookout;
@@ -97,7 +97,15 @@ pub(crate) fn missing(source: &Source) -> Error {
             .with_hint(
                 "check headerSearchText, headerSearchColumn and headerSearchMatch; hasHeaders: false shows every row",
             ),
-        (None, 1) => Error::new(ErrorKind::EmptyFile, "the table is empty: no row holds a value"),
+        (None, 1) => {
+            let error = Error::new(ErrorKind::EmptyFile, "the table is empty: no row holds a value");
+            match source.report().findings().contents {
+                Some((setting, names)) if names.len() > 1 => {
+                    error.with_hint(format!("set {setting} to another of: {}", list_names(names)))
+                }
+                _ => error,
+            }
+        }
         (None, start) => {
             Error::new(ErrorKind::EmptyFile, format!("no row from row {start} on is left to be the header"))
                 .with_hint("lower startRow")

@@ -5,7 +5,7 @@ use std::ops::Range;
 use arrow_array::ArrayRef;
 
 use super::Guard;
-use crate::scan::block::{Block, RowMark};
+use crate::scan::block::{Block, PADDING, RowMark};
 use crate::scan::cell::{Cell, Shared, Span, may_be_space};
 use crate::scan::outline::{Carry, Outline, RowWarning, add_warning};
 use crate::scan::{Receiver, ScanRules};
@@ -210,8 +210,17 @@ impl<'a> Sink<'a> {
     }
 
     /// Says which row comes next, counted from 0 at the top of the table, for files that number their rows.
+    /// A number that goes backwards is passed over with a warning, so that no row overwrites another.
     #[inline]
     pub fn seek_row(&mut self, row: u64) {
+        let next_row = self.outline.next_row;
+        if row < next_row.index() {
+            self.warn("the file numbers its rows out of order, so they were taken in the order stored");
+            return;
+        }
+        if next_row != RowMark::absolute(next_row.index()) {
+            self.outline.latest_first_row = row - next_row.index();
+        }
         self.outline.next_row = RowMark::absolute(row);
     }
 
@@ -302,27 +311,24 @@ impl<'a> Sink<'a> {
         range_of: impl Fn(usize, usize) -> Option<Range<usize>> + Copy,
         push_other: &mut dyn FnMut(usize, usize, &mut Self),
     ) -> Result<()> {
-        let (base, mut others) = (self.block.rows.len(), Vec::new());
+        let (base, first, mut others) = (self.block.rows.len(), rows.start, Vec::new());
         for column in 0..width {
             self.block.pad(column);
             let (shared, cells) =
                 (Shared::of(&self.block.text, &self.shared, self.trim), &mut self.block.columns[column]);
-            cells.extend(rows.clone().map(|row| match range_of(row, column) {
-                Some(range) => shared.span(range).map_or(Cell::Empty, Cell::Text),
-                None => {
-                    others.push((row, column));
-                    Cell::Empty
-                }
-            }));
+            cells.resize(base + rows.len(), Cell::Empty);
+            shared.fill(&mut cells[base..], move |row| range_of(first + row, column), &mut |row| {
+                others.push((row, column))
+            });
         }
         self.block.rows.extend(self.outline.next_row.and_next(rows.len()));
         self.outline.next_row = self.outline.next_row.plus(rows.len() as u64);
         for (row, column) in others {
             // It lands in the open row, and moves up from there.
-            push_other(row, column, self);
+            push_other(first + row, column, self);
             let cells = &mut self.block.columns[column];
             if cells.len() > base + rows.len() {
-                cells.swap_remove(base + row - rows.start);
+                cells.swap_remove(base + row);
             }
         }
         self.row_has_value = false;
@@ -457,6 +463,7 @@ impl<'a> Sink<'a> {
         scan: impl FnOnce(&mut Sink<'_>) -> Result<()>,
     ) -> Result<Outline> {
         block.clear(0);
+        block.text.push_str(PADDING);
         let mut sink = Sink {
             block,
             rules,
@@ -465,7 +472,7 @@ impl<'a> Sink<'a> {
             window: if first_row.is_some() { rules.window.clone() } else { 0..u64::MAX },
             trim: rules.trim,
             row_has_value: false,
-            shared: 0..0,
+            shared: PADDING.len()..PADDING.len(),
             longest_value: 0,
             row_warnings: Vec::new(),
             widest_column: 0,

@@ -13,14 +13,17 @@ const HEAD_BYTES: u64 = 64 << 10;
 #[derive(Clone)]
 pub struct Source(Arc<Shared>);
 
+#[derive(Clone)]
 struct Shared {
     input: Input,
     context: Arc<Context>,
     guard: Guard,
     report: Report,
-    head: Vec<u8>,
-    head_text: OnceLock<Option<String>>,
-    archive: OnceLock<Result<Archive>>,
+    head: Arc<[u8]>,
+    head_text: Arc<OnceLock<Option<String>>>,
+    archive: Arc<OnceLock<Result<Archive>>>,
+    /// Whether a text may be taken for UTF-8 on its start alone, and if one was, its length.
+    trusted_text: Option<OnceLock<u64>>,
 }
 
 /// The rows that the settings ask for, for a format that can avoid reading the others.
@@ -41,9 +44,19 @@ pub struct WantedRows {
 impl Source {
     /// `guard` is that of the file as it arrived, which for a packed file is not `input`.
     pub(crate) fn new(input: Input, context: Arc<Context>, guard: Guard, report: Report) -> Result<Self> {
-        let head = input.read(0..input.len().min(HEAD_BYTES))?;
-        let (head_text, archive) = (OnceLock::new(), OnceLock::new());
-        Ok(Self(Arc::new(Shared { input, context, guard, report, head, head_text, archive })))
+        let head = input.read(0..input.len().min(HEAD_BYTES))?.into();
+        let (head_text, archive) = Default::default();
+        Ok(Self(Arc::new(Shared { input, context, guard, report, head, head_text, archive, trusted_text: None })))
+    }
+
+    /// The same file for one attempt at reading it, with a report of its own.
+    pub(crate) fn again(&self, may_trust_text: bool) -> Self {
+        let (report, trusted_text) = (self.0.report.copy(), may_trust_text.then(OnceLock::new));
+        Self(Arc::new(Shared { report, trusted_text, ..Shared::clone(&self.0) }))
+    }
+
+    pub(crate) fn trusted_text(&self) -> Option<&OnceLock<u64>> {
+        self.0.trusted_text.as_ref()
     }
 
     /// The file's bytes.
@@ -68,12 +81,12 @@ impl Source {
 
     /// Decides and reports the encoding. `declared` is the charset label that the file states, if any.
     pub fn text(&self, declared: Option<&str>) -> Result<Text> {
-        self.text_of(self.input(), declared)
+        Text::open(self, None, declared)
     }
 
     /// As [`Source::text`], for a document that was unwrapped from the file.
     pub fn text_of(&self, input: &Input, declared: Option<&str>) -> Result<Text> {
-        Text::open(self, input, declared)
+        Text::open(self, Some(input), declared)
     }
 
     /// The file as a zip archive, or `None` if it is no zip file. It is opened once for all formats.

@@ -2,6 +2,7 @@
 
 use std::io::Read;
 use std::ops::Range;
+use std::sync::atomic::{AtomicBool, Ordering};
 
 use super::Sink;
 use crate::{Error, Result};
@@ -141,17 +142,22 @@ pub struct Part<'a> {
     pub state: &'a [u8],
     /// Whether nothing follows.
     pub is_last: bool,
+    /// Set when the bytes have been found to be UTF-8.
+    pub(crate) is_validated: Option<&'a AtomicBool>,
 }
 
 impl<'a> Part<'a> {
     /// A stream that is all in one part.
     pub fn whole(bytes: &'a [u8]) -> Self {
-        Self { span: 0..bytes.len() as u64, bytes, state: &[], is_last: true }
+        Self { span: 0..bytes.len() as u64, bytes, state: &[], is_last: true, is_validated: None }
     }
 
     /// The bytes as text. The core never cuts a stream inside a UTF-8 character.
+    /// Get a [`Text`](super::Text)'s parts through this, since it is what finds a late byte of another encoding.
     pub fn text(&self) -> Result<&'a str> {
-        simdutf8::compat::from_utf8(self.bytes).map_err(|error| {
+        let text = simdutf8::compat::from_utf8(self.bytes);
+        self.is_validated.inspect(|flag| flag.store(text.is_ok(), Ordering::Relaxed));
+        text.map_err(|error| {
             Error::damaged(format!("byte {} is not UTF-8", self.span.start + error.valid_up_to() as u64))
         })
     }

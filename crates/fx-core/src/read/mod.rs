@@ -3,6 +3,7 @@
 pub(crate) mod confirm;
 mod describe;
 pub(crate) mod detect;
+mod file;
 pub(crate) mod join;
 pub(crate) mod not_a_table;
 pub(crate) mod table;
@@ -11,13 +12,14 @@ mod warnings;
 use std::sync::Arc;
 use std::sync::atomic::{AtomicU64, Ordering};
 
+use self::file::ReadFile;
 use self::table::ReadTable;
-use crate::error::{contain_panic, list_names};
+use crate::error::contain_panic;
 use crate::limits::Guard;
 use crate::plan::Plan;
-use crate::plugin::{Format, Source};
+
 use crate::scan::part::Budget;
-use crate::{Dataset, Error, ErrorKind, Input, Progress, Result, header};
+use crate::{Dataset, Error, ErrorKind, Input, Progress, Result};
 
 /// How a read runs. None of it changes the result.
 #[derive(Clone)]
@@ -40,17 +42,6 @@ pub(crate) struct Context {
     rows_scanned: AtomicU64,
 }
 
-/// One file of the read.
-pub(crate) struct ReadFile {
-    pub source: Source,
-    pub format: &'static dyn Format,
-    /// The value of `_file`.
-    pub label: String,
-    /// What it was packed in, outermost first.
-    pub wrappers: Vec<&'static str>,
-    pub has_many_tables: bool,
-}
-
 impl Context {
     pub fn new(plan: Arc<Plan>, guard: Guard, tuning: Tuning, has_many_files: bool) -> Arc<Self> {
         let budget = Budget::new(tuning.memory_budget);
@@ -71,8 +62,12 @@ pub(crate) fn read(context: Arc<Context>, inputs: &mut dyn Iterator<Item = Resul
         let input = input?;
         let label = input.path().map(|path| path.display().to_string()).or(input.name().map(Into::into));
         let label = label.unwrap_or_else(|| format!("input {}", files.len() + 1));
-        let scanned = scan_file(&context, input.clone(), &label, files.len(), &mut tables, &mut rows_left);
-        files.push(scanned.map_err(|error| if context.has_many_files { error.at(&label) } else { error })?);
+        let scanned = ReadFile::scan(&context, input.clone(), &label, files.len(), rows_left);
+        let (file, own_tables) =
+            scanned.map_err(|error| if context.has_many_files { error.at(&label) } else { error })?;
+        rows_left = rows_left.map(|left| left.saturating_sub(own_tables.iter().map(ReadTable::total_rows).sum()));
+        files.push(file);
+        tables.extend(own_tables);
         if context.has_many_files {
             input.release();
         }
@@ -88,41 +83,6 @@ pub(crate) fn read(context: Arc<Context>, inputs: &mut dyn Iterator<Item = Resul
         return Err(Error::new(ErrorKind::Strict, format!("strict is on, and there was a warning: {first}{more}")));
     }
     Ok(Dataset::new(context, files[0].format.info().family, tables, joined, metadata))
-}
-
-/// Detects one file's format, and scans the tables that it opens.
-fn scan_file(
-    context: &Arc<Context>,
-    input: Input,
-    label: &str,
-    file: usize,
-    tables: &mut Vec<ReadTable>,
-    rows_left: &mut Option<u64>,
-) -> Result<ReadFile> {
-    let (source, wrappers) = detect::unwrap(input, context)?;
-    let format = detect::choose(&source)?;
-    let opened = contain_panic(|| format.open(&source))?;
-    let (count, first, mut headless) = (opened.len(), tables.len(), Vec::new());
-    for table in opened {
-        let sheet = table.info().sheet;
-        match ReadTable::scan(table, &source, (file, label), *rows_left)? {
-            Some(table) => {
-                *rows_left = rows_left.map(|left| left.saturating_sub(table.total_rows()));
-                tables.push(table);
-            }
-            None => headless.extend(sheet),
-        }
-    }
-    if tables.len() == first {
-        return Err(header::missing(&source));
-    }
-    if !headless.is_empty() && context.plan.header.search_text().is_some() {
-        source.report().warn(format!(
-            "No row holds headerSearchText in the sheets {}, so they were left out.",
-            list_names(headless)
-        ));
-    }
-    Ok(ReadFile { source, format, label: label.to_owned(), wrappers, has_many_tables: count > 1 })
 }
 
 /// What a file is and holds, without reading its rows.

@@ -12,8 +12,8 @@ use crate::output::batch::Column;
 use crate::value::Value;
 use crate::{Error, Result};
 
-/// Lets a parser load whole words at any cell's start.
-const PADDING: &str = "                                ";
+/// Stands before and after the text, so that a parser can load whole vectors at either end of any cell.
+pub(crate) const PADDING: &str = "                                ";
 
 /// A row's number, from 0. A part that is scanned in parallel does not know where it starts, so
 /// it counts from its own start until the file states a number.

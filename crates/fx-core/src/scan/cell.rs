@@ -25,6 +25,11 @@ impl Span {
     }
 
     #[inline(always)]
+    fn moved(self, by: usize) -> Self {
+        Self(self.0 + by as u64)
+    }
+
+    #[inline(always)]
     pub fn of(self, text: &str) -> &str {
         &text[self.start()..self.start() + self.len()]
     }
@@ -148,19 +153,35 @@ impl<'a> Shared<'a> {
         let bytes = self.text.as_bytes();
         let (&first, &last) = (bytes.get(range.start).filter(|_| range.start < range.end)?, &bytes[range.end - 1]);
         // A range that starts and ends with ASCII lies between characters, and any other is checked there.
-        let span = if may_be_space(first) | may_be_space(last) {
-            self.trimmed(range)
-        } else {
-            Span::new(self.start + range.start, range.len())
-        };
-        (span.len() > 0).then_some(span)
+        if may_be_space(first) | may_be_space(last) {
+            return Some(Self::trimmed(self.text, range, self.trim))
+                .filter(|span| span.len() > 0)
+                .map(|span| span.moved(self.start));
+        }
+        Some(Span::new(self.start + range.start, range.end - range.start))
+    }
+
+    /// Puts the text in `range_of(row)` into each cell that has any, and tells `other` the rows that have no range.
+    #[inline(never)]
+    pub fn fill(
+        self,
+        cells: &mut [Cell],
+        range_of: impl Fn(usize) -> Option<Range<usize>>,
+        other: &mut dyn FnMut(usize),
+    ) {
+        for (row, cell) in cells.iter_mut().enumerate() {
+            match range_of(row).map(|range| self.span(range)) {
+                Some(Some(span)) => *cell = Cell::Text(span),
+                Some(None) => {}
+                None => other(row),
+            }
+        }
     }
 
     #[inline(never)]
-    fn trimmed(self, range: Range<usize>) -> Span {
-        let text = &self.text[range.clone()];
-        let (rest, length) =
-            if self.trim { (text.trim_start().len(), text.trim().len()) } else { (text.len(), text.len()) };
-        Span::new(self.start + range.end - rest, length)
+    fn trimmed(text: &str, range: Range<usize>, trim: bool) -> Span {
+        let text = &text[range.clone()];
+        let (rest, length) = if trim { (text.trim_start().len(), text.trim().len()) } else { (text.len(), text.len()) };
+        Span::new(range.end - rest, length)
     }
 }

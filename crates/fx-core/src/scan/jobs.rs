@@ -3,6 +3,7 @@
 use std::io::Read;
 use std::ops::Range;
 use std::sync::Mutex;
+use std::sync::atomic::{AtomicBool, Ordering};
 
 use crate::Result;
 use crate::input::{changed, fill};
@@ -20,16 +21,31 @@ pub(crate) struct Place {
 }
 
 /// A part that is ready to scan.
-#[derive(Default)]
 pub(crate) struct Job {
     pub place: Place,
     pub bytes: Vec<u8>,
+    is_validated: AtomicBool,
 }
 
 impl Job {
+    pub fn new(place: Place, bytes: Vec<u8>) -> Self {
+        Self { place, bytes, is_validated: AtomicBool::new(false) }
+    }
+
+    /// Whether a scan has found its bytes to be UTF-8.
+    pub fn is_validated(&self) -> bool {
+        self.is_validated.load(Ordering::Relaxed)
+    }
+
     pub fn part(&self) -> Part<'_> {
         let Place { span, state, is_last, .. } = &self.place;
-        Part { span: span.clone(), bytes: &self.bytes, state, is_last: *is_last }
+        Part {
+            span: span.clone(),
+            bytes: &self.bytes,
+            state,
+            is_last: *is_last,
+            is_validated: Some(&self.is_validated),
+        }
     }
 }
 
@@ -82,7 +98,7 @@ impl<'a> Jobs<'a> {
             Source::Stream { reader, offset, rest } => (reader, offset, rest),
             Source::Spans(spans) => {
                 let place = spans.next().map(|span| Place { span, is_last: spans.len() == 0, ..Place::default() });
-                return Ok(place.map(|place| Job { place, bytes: Vec::new() }));
+                return Ok(place.map(|place| Job::new(place, Vec::new())));
             }
         };
         let (mut bytes, mut length) = (self.buffers.take(), rest.len());
@@ -111,7 +127,7 @@ impl<'a> Jobs<'a> {
         rest.extend(bytes.drain(cut..));
         let span = *offset..*offset + cut as u64;
         *offset = span.end;
-        Ok(Some(Job { place: Place { span, state: Vec::new(), is_last, is_stream: true }, bytes }))
+        Ok(Some(Job::new(Place { span, state: Vec::new(), is_last, is_stream: true }, bytes)))
     }
 }
 
@@ -149,7 +165,7 @@ impl<'a> Replay<'a> {
     /// `next_start` is where the part after this one starts. That is before this one's end if it carried bytes over.
     pub fn job(&mut self, place: &Place, next_start: u64, buffers: &Buffers) -> Result<Job> {
         if !place.is_stream {
-            return Ok(Job { place: place.clone(), bytes: Vec::new() });
+            return Ok(Job::new(place.clone(), Vec::new()));
         }
         let reader = match &mut self.reader {
             Some(reader) => reader,
@@ -172,6 +188,6 @@ impl<'a> Replay<'a> {
         read_exactly(&mut bytes[shared.len()..])?;
         self.offset = place.span.end;
         self.tail = bytes[(next_start.min(place.span.end) - place.span.start) as usize..].to_vec();
-        Ok(Job { place: place.clone(), bytes })
+        Ok(Job::new(place.clone(), bytes))
     }
 }

@@ -19,6 +19,8 @@ pub(crate) struct Outline {
     pub was_stopped: bool,
     /// The first row past the window that holds a value.
     pub first_past_window: Option<u64>,
+    /// If the part turns out to start after this row, the first row number that it states goes backwards.
+    pub latest_first_row: u64,
 }
 
 pub(crate) struct Declared {
@@ -53,6 +55,7 @@ impl Outline {
             ends_table: false,
             was_stopped: false,
             first_past_window: None,
+            latest_first_row: u64::MAX,
         }
     }
 

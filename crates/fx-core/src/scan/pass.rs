@@ -41,6 +41,8 @@ pub(crate) struct Scanned {
     pub repeated_headers: Vec<u64>,
     /// The rows that are no part of the table.
     pub dropped_rows: u64,
+    /// How many bytes from the start of a stream the scan has found to be UTF-8.
+    pub validated_bytes: u64,
 }
 
 #[derive(Clone, Default)]
@@ -148,7 +150,9 @@ impl Pass<'_> {
             &mut |(job, is_exact, guessed), block| {
                 let stands = |first_row: u64| {
                     guessed.filter(|(outline, _): &(Outline, Found)| {
-                        is_exact || (first_row >= window.start && outline.next_row.resolve(first_row) <= window.end)
+                        is_exact
+                            || ((window.start..=outline.latest_first_row).contains(&first_row)
+                                && outline.next_row.resolve(first_row) <= window.end)
                     })
                 };
                 if let Some(part) =
@@ -228,6 +232,9 @@ impl<'a> Tally<'a> {
 
     fn add(&mut self, part: Stitched<Found>, window_end: u64) -> Result<()> {
         let Stitched { job, first_row, outline, found: Found { summary, evidence, kept } } = part;
+        if job.is_validated() && job.place.span.start <= self.scanned.validated_bytes {
+            self.scanned.validated_bytes = job.place.span.end;
+        }
         self.buffers.give_back(job.bytes);
         let column_numbers = (self.scanner.table.info().layout == Layout::Records).then(|| {
             let in_range =

@@ -73,7 +73,7 @@ impl<'a> Stitcher<'a> {
             guard.check_value_size(unread / RECORD_TO_VALUE_RATIO)?;
             let most = guard.limits.max_value_size.saturating_add(1).saturating_mul(RECORD_TO_VALUE_RATIO);
             self.retry_at = (unread * 2).min(most);
-            let mut carried = Job { place: job.place.clone(), bytes: job.bytes[job.bytes.len() - unread..].to_vec() };
+            let mut carried = Job::new(job.place.clone(), job.bytes[job.bytes.len() - unread..].to_vec());
             (carried.place.span.start, carried.place.state) = (start, state);
             self.carried = Some(carried);
         }

@@ -13,7 +13,7 @@ use crate::{Input, Result};
 
 /// The detector reads about 15 MB a second, so it gets only the lines with accents, and only so many.
 const SAMPLE_BYTES: usize = 4096;
-const WINDOW: u64 = 256 << 10;
+pub(super) const WINDOW: u64 = 256 << 10;
 
 pub(super) struct Found {
     pub encoding: &'static Encoding,
@@ -22,8 +22,8 @@ pub(super) struct Found {
     pub is_utf8: bool,
 }
 
-/// Decides the encoding, and reports it.
-pub(super) fn decide(source: &Source, input: &Input, declared: Option<&str>) -> Result<Found> {
+/// Decides the encoding, and reports it. With `trusts_start`, only the start must be UTF-8 for now.
+pub(super) fn decide(source: &Source, input: &Input, declared: Option<&str>, trusts_start: bool) -> Result<Found> {
     let report = source.report();
     let head = input.read(0..input.len().min(4096))?;
     let bom = Encoding::for_bom(&head);
@@ -59,7 +59,9 @@ pub(super) fn decide(source: &Source, input: &Input, declared: Option<&str>) -> 
         return conclude(encoding, basis, reason, false);
     }
     let (_, basis, reason) = stated.unwrap_or((UTF_8, Basis::Detected, "the bytes are valid UTF-8"));
-    let Some(bad_byte) = first_bad_utf8(source, input)? else { return conclude(UTF_8, basis, reason, true) };
+    let Some(bad_byte) = first_bad_utf8(source, input, if trusts_start { WINDOW } else { u64::MAX })? else {
+        return conclude(UTF_8, basis, reason, true);
+    };
     let around = input.read(bad_byte.saturating_sub(WINDOW)..input.len().min(bad_byte + WINDOW))?;
     if stated.is_some() || is_mostly_utf8(&around) {
         report.warn(undecodable(UTF_8, &format!("Bytes from offset {bad_byte} on")));
@@ -122,8 +124,8 @@ fn bare_utf16(head: &[u8]) -> Option<&'static Encoding> {
     is_plain(odd, even).then_some(UTF_16LE).or(is_plain(even, odd).then_some(UTF_16BE))
 }
 
-/// Checks the whole file before any of it is parsed, since one late accent changes the answer.
-fn first_bad_utf8(source: &Source, input: &Input) -> Result<Option<u64>> {
+/// Looks at the first `bytes` of the file.
+pub(super) fn first_bad_utf8(source: &Source, input: &Input, bytes: u64) -> Result<Option<u64>> {
     let check = |start: u64, buffer: &mut Vec<u8>| -> Result<Option<u64>> {
         source.guard().check_time()?;
         // A window owns the characters that start in it, so it reads a little past both its ends.
@@ -138,7 +140,7 @@ fn first_bad_utf8(source: &Source, input: &Input) -> Result<Option<u64>> {
     let mut first = None;
     in_order(
         source.context().tuning.threads,
-        (0..input.len()).step_by(WINDOW as usize),
+        (0..input.len().min(bytes)).step_by(WINDOW as usize),
         &|start, buffer, deliver| deliver(check(start, buffer)?),
         &mut |bad_byte, _| {
             first = bad_byte;

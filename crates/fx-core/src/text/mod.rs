@@ -8,6 +8,7 @@ use std::ops::Range;
 pub(crate) use encoding::peek;
 use encoding_rs::{CoderResult, Decoder, Encoding, UTF_8, UTF_16BE, UTF_16LE};
 
+use self::encoding::Found;
 use crate::input::{InputReader, fill};
 use crate::plugin::{Report, Source};
 use crate::{Input, Result};
@@ -24,16 +25,16 @@ pub struct Text {
 }
 
 impl Text {
-    pub(crate) fn open(source: &Source, input: &Input, declared: Option<&str>) -> Result<Self> {
-        let found = encoding::decide(source, input, declared)?;
-        let range = found.start..end_of_text(input, found.start, found.encoding)?;
-        Ok(Self {
-            input: input.clone(),
-            range,
-            encoding: found.encoding,
-            is_utf8: found.is_utf8,
-            report: source.report().clone(),
-        })
+    /// The text of the file, or of a document that was `unwrapped` from it.
+    pub(crate) fn open(source: &Source, unwrapped: Option<&Input>, declared: Option<&str>) -> Result<Self> {
+        let input = unwrapped.unwrap_or(source.input());
+        let trust = source.trusted_text().filter(|_| unwrapped.is_none() && input.len() > 4 * encoding::WINDOW);
+        let Found { encoding, start, is_utf8 } = encoding::decide(source, input, declared, trust.is_some())?;
+        let range = start..end_of_text(input, start, encoding)?;
+        if let Some(trust) = trust.filter(|_| is_utf8 && !input.is_decoded()) {
+            trust.get_or_init(|| range.end - range.start);
+        }
+        Ok(Self { input: input.clone(), range, encoding, is_utf8, report: source.report().clone() })
     }
 
     /// The encoding that the file was saved in.
@@ -71,6 +72,13 @@ impl Text {
         self.reader().read_to_end(&mut bytes)?;
         into_string(bytes)
     }
+}
+
+/// Whether the file was taken for UTF-8 and is not. A scan has `validated` so many bytes of its text.
+pub(crate) fn was_wrongly_trusted(source: &Source, validated: Option<u64>) -> Result<bool> {
+    let is_unproven =
+        source.trusted_text().and_then(|trust| trust.get()).is_some_and(|&length| Some(length) != validated);
+    Ok(is_unproven && encoding::first_bad_utf8(source, source.input(), u64::MAX)?.is_some())
 }
 
 fn into_string(bytes: Vec<u8>) -> Result<String> {

@@ -12,10 +12,11 @@ use arrow_schema::DataType;
 
 use super::evidence::{DateEvidence, Evidence, Sighting};
 use super::moment::{self, Moment, Order};
-use super::number::{self, Short};
+use super::number;
 use super::reading::{self, Outcome, Reading, Remark, interpret};
 use super::settle::{Case, Habits};
 use super::shape::{self, Contents, Shape, sorts};
+use super::short_number::Short;
 use super::{Typing, words};
 use crate::output::batch::Column;
 use crate::plugin::TextTyping;
@@ -53,7 +54,7 @@ impl Converted {
 /// The cells of one column with what it takes to read them.
 pub(crate) struct Converter<'a> {
     pub cells: &'a [Cell],
-    /// The block's text, which is padded so that 32 bytes can be read at any cell's start.
+    /// The block's text, which is padded so that 32 bytes can be read after any cell's start or before its end.
     pub text: &'a str,
     pub typing: &'a Typing,
     pub habits: &'a Habits,
@@ -166,11 +167,12 @@ impl Converter<'_> {
     #[inline(never)]
     fn numbers(&self, mark: DecimalMark, evidence: &mut Evidence) -> Option<ArrayRef> {
         let (mark_byte, mut places, mut others) = (number::mark_byte(mark), vec![0; self.cells.len()], Vec::new());
+        let (bytes, row_places) = (self.text.as_bytes(), &mut places[..]);
         let (digits, nulls) = self.fill_rows(|row, cell| {
             let span = cell.open_text()?;
-            let short = Short::parse(self.padded(span)?, span.len(), mark_byte);
+            let short = Short::parse(bytes.get(..span.start() + span.len())?.last_chunk()?, span.len(), mark_byte);
             match short {
-                Some(short) => places[row] = short.places,
+                Some(short) => row_places[row] = short.places,
                 None => others.push((row, self.other_number(span, mark, evidence)?)),
             }
             Some(short.map_or(0, |short| short.digits))
@@ -344,17 +346,16 @@ impl Converter<'_> {
     /// Copies a block that holds nothing but text, and fills in its evidence.
     #[inline(never)]
     fn texts(&self, evidence: &mut Evidence) -> Option<ArrayRef> {
-        let (mut total, mut open, mut literals, mut empty) = (0, 0, 0, 0);
-        let span_of = |cell: &Cell| {
-            open += u64::from(matches!(cell, Cell::Text(_)));
-            literals += u64::from(matches!(cell, Cell::Literal(_)));
-            empty += u64::from(matches!(cell, Cell::Empty));
-            let span = if let Cell::Text(span) | Cell::Literal(span) = *cell { span } else { Span::default() };
-            total += span.len();
-            span
-        };
-        let spans: Vec<_> = self.cells.iter().map(span_of).collect();
-        if open + literals + empty < spans.len() as u64 || total == 0 || total > i32::MAX as usize {
+        let (mut spans, mut total, mut open, mut literals) = (vec![Span::default(); self.cells.len()], 0, 0, 0);
+        for (cell, span) in self.cells.iter().zip(&mut spans) {
+            match *cell {
+                Cell::Text(text) => (*span, total, open) = (text, total + text.len(), open + 1),
+                Cell::Literal(text) => (*span, total, literals) = (text, total + text.len(), literals + 1),
+                Cell::Empty => {}
+                _ => return None,
+            }
+        }
+        if total == 0 || total > i32::MAX as usize {
             return None;
         }
         (evidence.texts, evidence.literals) = (open, literals);
@@ -363,21 +364,26 @@ impl Converter<'_> {
         } else if open > 0 && self.typing.is_typed {
             self.observe_spans(&spans, evidence);
         }
-        Some(shape::strings_of_spans(self.text, &spans, total, empty > 0))
+        Some(shape::strings_of_spans(self.text, &spans, total, open + literals < spans.len() as u64))
     }
 
     /// Stops once the column is sure to stay text without a warning.
+    #[inline(never)]
     fn observe_spans(&self, spans: &[Span], evidence: &mut Evidence) {
         let bytes = self.text.as_bytes();
-        for &span in spans {
-            let (first, last) = (bytes[span.start()], bytes[(span.start() + span.len()).saturating_sub(1)]);
-            if Sighting::may_be_value(first, last, span.len()) {
-                evidence.observe(span.of(self.text));
-                if evidence.numbers.codes > 0 {
-                    return;
-                }
-            }
-            if self.habits.text_typing == TextTyping::IsoDates && span.len() > 0 && evidence.dates.count == 0 {
+        let may_be_value = |span: &&Span| {
+            let ends = (bytes.get(span.start()), bytes.get((span.start() + span.len()).wrapping_sub(1)));
+            matches!(ends, (Some(&first), Some(&last)) if Sighting::may_be_value(first, last, span.len()))
+        };
+        if self.habits.text_typing == TextTyping::IsoDates {
+            let dates = spans.iter().filter(|span| span.len() > 0).map(|&span| moment::scan(self.bytes(span)));
+            let dates =
+                dates.map_while(|moment| moment.filter(|moment| moment.has_date() && moment.in_any_order().is_some()));
+            return dates.for_each(|moment| evidence.dates.observe(&moment));
+        }
+        for span in spans.iter().filter(may_be_value) {
+            evidence.observe(span.of(self.text));
+            if evidence.numbers.codes > 0 {
                 return;
             }
         }

@@ -236,7 +236,7 @@ impl NumberEvidence {
         self.only_comma += u64::from(mark == Some(DecimalMark::Comma));
     }
 
-    /// Notes `count` [`number::Short`] numbers as [`Self::observe`] would note each:
+    /// Notes `count` short numbers as [`Self::observe`] would note each:
     /// `fractions` of them have the `mark`, and in `open` of those it could also be a group separator.
     pub fn observe_short(&mut self, mark: DecimalMark, count: u64, fractions: u64, open: u64) {
         let (only, open_trait, as_groups) = match mark {

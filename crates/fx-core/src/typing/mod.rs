@@ -14,6 +14,7 @@ pub(crate) mod reading;
 pub(crate) mod set_type;
 pub(crate) mod settle;
 pub(crate) mod shape;
+mod short_number;
 pub(crate) mod words;
 mod zone;
 

@@ -10,7 +10,7 @@ use crate::value::Value;
 
 /// A double keeps any decimal of this many digits.
 const SAFE_DIGITS: u64 = 1_000_000_000_000_000;
-const POWERS_OF_TEN: [f64; 23] = [
+pub(super) const POWERS_OF_TEN: [f64; 23] = [
     1e0, 1e1, 1e2, 1e3, 1e4, 1e5, 1e6, 1e7, 1e8, 1e9, 1e10, 1e11, 1e12, 1e13, 1e14, 1e15, 1e16, 1e17, 1e18, 1e19, 1e20,
     1e21, 1e22,
 ];
@@ -333,78 +333,6 @@ impl<'a> Runs<'a> {
     }
 }
 
-/// The usual number: an optional minus, then at most 15 digits, with at most one decimal mark among the last eight bytes.
-#[derive(Clone, Copy)]
-pub(crate) struct Short {
-    /// Its digits as a whole number, with its sign.
-    pub digits: i64,
-    /// How many of them follow the mark, plus [`Short::OPEN`] if the mark could also be a group separator.
-    pub places: u8,
-}
-
-impl Short {
-    pub const OPEN: u8 = 8;
-
-    /// Parses eight bytes at once. `padded` starts with the `length` bytes of the text. `None` means
-    /// only that [`scan`] must look.
-    #[inline(always)]
-    pub fn parse(padded: &[u8; 32], length: usize, mark: u8) -> Option<Self> {
-        let sign = usize::from(padded[0] == b'-');
-        let length = length.wrapping_sub(sign);
-        let word = |at: usize| Some(u64::from_le_bytes(*padded[sign + at..].first_chunk()?) ^ (EVERY_BYTE * 0x30));
-        let starts_with_zero = word(0)? as u8 == 0;
-        // The text is moved to the top of the word, so the bytes below it count as leading zeros.
-        let (mut last, upper) = match length {
-            1..=8 => (word(0)? << (64 - 8 * length), 0),
-            9..=15 => (
-                word(length - 8)?,
-                Some(word(0)? << (128 - 8 * length)).filter(|&word| not_digits(word) == 0).map(eight_digits)?,
-            ),
-            _ => return None,
-        };
-        let marks = not_digits(last);
-        let (mut whole, mut places, mut scale) = (length, 0, 100_000_000);
-        if marks != 0 {
-            let at = marks.trailing_zeros() & 56;
-            places = 7 - at as usize / 8;
-            (whole, scale) = (length - places - 1, 10_000_000);
-            if (marks & (marks - 1) != 0) | ((last >> at) as u8 != mark ^ 0x30) | (places == 0) | (whole == 0) {
-                return None;
-            }
-            let before = (1 << at) - 1;
-            last = ((last & before) << 8) | (last & (!before << 8));
-            places |= usize::from((places == 3) & (whole <= 3) & !starts_with_zero) * usize::from(Self::OPEN);
-        }
-        if starts_with_zero & (whole > 1) {
-            return None;
-        }
-        let size = (upper * scale + eight_digits(last)) as i64;
-        Some(Self { digits: if sign == 1 { -size } else { size }, places: places as u8 })
-    }
-
-    /// Both operands are exact, so the one rounding of the division is the right one.
-    #[inline(always)]
-    pub fn value(self) -> f64 {
-        self.digits as f64 / POWERS_OF_TEN[usize::from(self.places % Self::OPEN)]
-    }
-}
-
-const EVERY_BYTE: u64 = u64::from_le_bytes([1; 8]);
-
-/// The top bit of each byte that is above 9.
-#[inline(always)]
-fn not_digits(word: u64) -> u64 {
-    (word.wrapping_add(EVERY_BYTE * 0x76) | word) & (EVERY_BYTE * 0x80)
-}
-
-/// The number that eight digits make, one a byte with the first in the lowest.
-#[inline(always)]
-fn eight_digits(word: u64) -> u64 {
-    let twos = word.wrapping_mul(10 << 8 | 1) >> 8 & 0x00ff_00ff_00ff_00ff;
-    let fours = twos.wrapping_mul(100 << 16 | 1) >> 16 & 0x0000_ffff_0000_ffff;
-    fours.wrapping_mul(10_000 << 32 | 1) >> 32
-}
-
 /// See [`Value::exact_number`].
 #[inline]
 pub(crate) fn exact(text: &str) -> Option<Value<'_>> {
@@ -453,18 +381,6 @@ mod tests {
 
     proptest! {
         #![proptest_config(crate::seeded(5000))]
-
-        #[test]
-        fn the_short_path_agrees_with_the_scan(text in "-?[0-9.,é]{1,9}|-?[0-9]{1,16}([.,][0-9]{1,8})?", is_comma: bool) {
-            let mark = if is_comma { DecimalMark::Comma } else { DecimalMark::Point };
-            let padded = format!("{text:7<32}");
-            if let Some(short) = Short::parse(padded.as_bytes().first_chunk().unwrap(), text.len(), mark_byte(mark)) {
-                let numeral = scan(text.as_bytes()).unwrap();
-                prop_assert!(numeral.fits.allows(mark) && !numeral.is_code);
-                prop_assert_eq!(as_float(numeral.value(mark)), short.value());
-                prop_assert_eq!(numeral.traits & (traits::OPEN_POINT | traits::OPEN_COMMA) != 0, short.places & Short::OPEN != 0);
-            }
-        }
 
         #[test]
         fn every_double_survives_its_shortest_form(number in proptest::num::f64::NORMAL) {

@@ -26,6 +26,14 @@ fn a_character_across_two_checking_windows_is_valid() {
 }
 
 #[test]
+fn one_late_accent_decides_even_past_the_last_row_read() {
+    let file = [b"v\n", "plain words and more of them\n".repeat(40_000).as_bytes(), b"caf\xe9\n"].concat();
+    for config in [r#"{"maxRows": 1}"#, r#"{"endRow": 2}"#] {
+        assert_eq!(envelope(&file, config)["_metadata"]["source"]["textEncoding"], "windows-1252");
+    }
+}
+
+#[test]
 fn a_mark_that_contradicts_the_setting_warns() {
     assert!(warnings("\u{feff}v\nx\n", r#"{"textEncoding": "windows-1250"}"#)[0].contains("byte-order mark"));
 }

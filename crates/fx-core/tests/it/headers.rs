@@ -12,6 +12,8 @@ fn the_header_is_found_under_what_people_put_above_it() {
         (2, "# rig 4| run 2| day shift\nTime|Bar\n0|1.5\n1|1.6\n"),
         (2, "# logger 12\n# time|bar\n0|1.5\n1|1.6\n"),
         (2, "Source:|census\nTown|2020|2021|2022\nGraz|4|5|6\nBern|7|8|9\n"),
+        (3, "Stock report\n\nName\nBolt\nNut\n"),
+        (2, "Made by rig 4|Sample 12 of Monday| May 5\ncm-1|A\n4000|0.5\n3999|0.6\n"),
         (3, "Report for North| South| and West\n\nPart|Qty\nBolt|4\nNut|9\n"),
     ];
     for (row, file) in files {
