@@ -29,7 +29,9 @@ pub(super) fn read(stream: &[u8], version: Version, source: &Source) -> Result<G
             id::FORMAT => {
                 let id = fields.u16()?.into();
                 let count = if version == Version::Biff8 { Count::TwoBytes } else { Count::OneByte };
-                styles.codes.insert(id, Continued::new(fields, records).text(count, charset, &mut text)?.to_owned());
+                // Some writers miscount a code, and Excel uses what there is of it.
+                _ = Continued::new(fields, records).text(count, charset, &mut text);
+                styles.codes.extend((!text.is_empty()).then(|| (id, text.clone())));
             }
             id::STYLE => {
                 let (_font, format) = (fields.u16()?, fields.u16()?);

@@ -82,14 +82,15 @@ impl<'a> Continued<'a> {
         Self { piece: fields.0, following, raw: Vec::new() }
     }
 
-    /// Decodes the next string into `out`.
+    /// Decodes the next string into `out`. If it is shorter than its count, that is an error,
+    /// and `out` keeps the Unicode characters that were there.
     pub fn text<'t>(&mut self, count: Count, charset: Charset, out: &'t mut String) -> Result<&'t str> {
+        out.clear();
+        self.raw.clear();
         let count = self.number(match count {
             Count::OneByte => 1,
             Count::TwoBytes => 2,
         })?;
-        out.clear();
-        self.raw.clear();
         match charset {
             Charset::Unicode => self.unicode(count, out)?,
             Charset::CodePage(encoding) => out.push_str(&encoding.decode_without_bom_handling(self.bytes(count)?).0),
@@ -119,12 +120,11 @@ impl<'a> Continued<'a> {
             } else {
                 self.raw.extend(characters.iter().flat_map(|&low| [low, 0]));
             }
-            if count == 0 {
+            if count == 0 || self.next_piece().is_err() {
                 push_utf16(&self.raw, out);
-                return self.pass(runs * 4 + reading, |_, _| {});
+                return if count == 0 { self.pass(runs * 4 + reading, |_, _| {}) } else { Err(too_short()) };
             }
             // Where characters go on in a new record, it states their width again.
-            self.next_piece()?;
             flags = self.number(1)?;
         }
     }
