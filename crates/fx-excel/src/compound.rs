@@ -3,7 +3,7 @@
 use std::io::{self, BufReader, Read};
 
 use fx_core::plugin::{InputReader, Source};
-use fx_core::{Error, ErrorKind, Result};
+use fx_core::{Error, ErrorKind, Input, Result};
 
 const SIGNATURE: &[u8] = b"\xD0\xCF\x11\xE0\xA1\xB1\x1A\xE1";
 
@@ -34,8 +34,9 @@ impl Compound {
     /// `None` if the file is no compound file.
     pub fn open(source: &Source) -> Option<Result<Self>> {
         source.head().starts_with(SIGNATURE).then(|| {
-            let size = source.input().len();
-            let file = cfb::CompoundFile::open(BufReader::new(source.input().reader(0..size))).map_err(damaged)?;
+            let input = whole_sectors(source.input())?;
+            let size = input.len();
+            let file = cfb::CompoundFile::open(BufReader::new(input.reader(0..size))).map_err(damaged)?;
             Ok(Self { file, size })
         })
     }
@@ -65,15 +66,23 @@ impl Compound {
     pub fn read(&mut self, name: &str) -> Result<Vec<u8>> {
         let mut stream = self.file.open_stream(name).map_err(damaged)?;
         if stream.len() > self.size {
-            return Err(Error::damaged(format!(
-                "the file is cut short: it ends at byte {}, inside the workbook",
-                self.size
-            )));
+            return Err(Error::damaged(format!("the file is cut short: it is smaller than its {name} stream")));
         }
         let mut bytes = vec![0; stream.len() as usize];
         stream.read_exact(&mut bytes).map_err(damaged)?;
         Ok(bytes)
     }
+}
+
+/// Some writers do not pad the last sector. Where data is missing instead, zeros do not pass for the end of a sheet.
+fn whole_sectors(input: &Input) -> Result<Input> {
+    const SECTOR_BYTES: usize = 512;
+    if input.len().is_multiple_of(SECTOR_BYTES as u64) {
+        return Ok(input.clone());
+    }
+    let mut bytes = input.read(0..input.len())?;
+    bytes.resize(bytes.len().next_multiple_of(SECTOR_BYTES), 0);
+    Ok(Input::from_bytes(bytes))
 }
 
 fn damaged(error: io::Error) -> Error {

@@ -102,10 +102,33 @@ impl SheetWriter<'_> {
         } else {
             let text = if let Value::Text(text) = value { text.to_owned() } else { value.to_string() };
             self.text_bytes += text.len() as u64;
-            sheet.write_string(row, column, text)?;
+            match runs_of(&text) {
+                None => sheet.write_string(row, column, text)?,
+                Some(runs) => {
+                    let plain = Format::new();
+                    sheet.write_rich_string(
+                        row,
+                        column,
+                        &runs.into_iter().map(|run| (&plain, run)).collect::<Vec<_>>(),
+                    )?
+                }
+            };
         }
         Ok(())
     }
+}
+
+/// The library writes a control character as `_x0001_`, whose first `_` would complete a literal `_xABCD`
+/// before it. Such a text is divided there, into runs that readers join again.
+fn runs_of(text: &str) -> Option<Vec<&str>> {
+    let is_escaped = |next: char| next.is_control() || matches!(next, '\u{FFFE}' | '\u{FFFF}');
+    let ends = memchr::memchr_iter(b'_', text.as_bytes()).filter(|&at| text[at..].starts_with("_x"));
+    let ends = ends.map(|start| start + "_xABCD".len());
+    let (mut runs, mut start) = (Vec::new(), 0);
+    for end in ends.filter(|&end| text.get(end..).is_some_and(|rest| rest.starts_with(is_escaped))) {
+        runs.push(&text[std::mem::replace(&mut start, end)..end]);
+    }
+    (start > 0).then(|| [runs, vec![&text[start..]]].concat())
 }
 
 fn exact_number(value: Value<'_>) -> Option<f64> {

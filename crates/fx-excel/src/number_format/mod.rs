@@ -84,7 +84,9 @@ impl NumberFormat {
     #[inline]
     pub fn push_text(&self, sink: &mut Sink<'_>, column: usize, text: &str) {
         match &self.text_section {
-            Some(section) if sink.wants_shown_text(column) => sink.text(column, &show_text(section, text)),
+            Some(section) if sink.wants_shown_text(column) => {
+                sink.text(column, &show_text(section, text, sink.guard().limits().max_value_size));
+            }
             _ => sink.text(column, text),
         }
     }
@@ -155,11 +157,12 @@ fn kind_of(sections: &[Section]) -> Kind {
     }
 }
 
-fn show_text(section: &Section, text: &str) -> String {
+/// A code may repeat the text many times, so this stops once the sink is sure to refuse it.
+fn show_text(section: &Section, text: &str, largest_value: usize) -> String {
     let mut shown = String::new();
     for token in &section.tokens {
         match token {
-            Token::Text => shown.push_str(text),
+            Token::Text if shown.len() <= largest_value => shown.push_str(text),
             Token::Literal(literal) => shown.push_str(literal),
             _ => {}
         }

@@ -3,7 +3,7 @@ use serde_json::json;
 
 use crate::samples::xls::{BIFF5, BIFF8, cell, number, record, stream, substream};
 use crate::samples::{compound, longs, utf16, words};
-use crate::support::{NO_HEADER, failure, first_row, rows};
+use crate::support::{NO_HEADER, failure, first_row, fixture, rows};
 
 fn label(column: u16, bytes: &[u8]) -> Vec<u8> {
     cell(0x204, 0, column, 0, &[&words(&[bytes.len() as u16]), bytes].concat())
@@ -83,6 +83,20 @@ fn a_sheet_without_its_end_is_damaged() {
     let whole = stream(BIFF8, &[], &number(0, 0, 1.0));
     let message = r#"damaged: sheet "S0": the workbook is cut short: its records break off at byte 196"#;
     assert_eq!(failure(&whole[..whole.len() - 4], "{}"), message);
+}
+
+#[test]
+fn the_last_sector_may_lack_its_padding() {
+    let whole = fixture("monthly-sheets.xls");
+    assert_eq!(rows(&whole[..whole.len() - 8], "{}"), rows(&whole, "{}"));
+}
+
+#[test]
+fn a_miscounted_format_code_is_used_as_far_as_it_goes() {
+    let format = record(0x41E, &[&words(&[0, 9]), &[0], b"0.00"]);
+    let shown =
+        first_row(&stream(BIFF8, &format, &number(0, 0, 1.0)), r#"{"hasHeaders": false, "valueTypes": "text"}"#);
+    assert_eq!(shown, json!(["1.00"]));
 }
 
 #[test]
