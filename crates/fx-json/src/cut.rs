@@ -5,6 +5,7 @@ use std::io::Read;
 use fx_core::Result;
 use fx_core::node::syntax::{Cursor, Fault};
 
+use crate::asides;
 use crate::locate::Framing;
 use crate::window::whole_characters;
 
@@ -23,7 +24,7 @@ impl Cutter {
     pub(crate) fn new(framing: Framing, records: impl Read) -> Result<Self> {
         let mut sample = Vec::with_capacity(SAMPLE_BYTES as usize);
         records.take(SAMPLE_BYTES).read_to_end(&mut sample)?;
-        let mut cursor = Cursor::new(whole_characters(&sample));
+        let mut cursor = Cursor::new(asides::trim_start(whole_characters(&sample)));
         if framing == Framing::Lists && cursor.peek().is_ok() {
             cursor.advance(1);
         }

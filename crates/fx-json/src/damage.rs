@@ -17,7 +17,9 @@ pub(crate) fn describe(fault: Fault, offset: u64, before: &str, text: &Text, gua
     let hint = match fault {
         Fault::TooDeep if let Err(too_deep) = guard.check_depth(usize::MAX) => return too_deep,
         Fault::End => "check that the export finished, and fetch the file again",
-        Fault::Key => "JSON puts keys in double quotes, and has no comments and no comma before a closing bracket",
+        Fault::Key | Fault::Value => {
+            "JSON puts keys and text in double quotes, and has no comma before a closing bracket and no inner comments"
+        }
         Fault::Escape => r"JSON writes a backslash as \\",
         Fault::Control => r"look for a missing quote or a cut-off line; JSON writes a line break as \n and a tab as \t",
         _ => "correct the file at that place, or export it again",

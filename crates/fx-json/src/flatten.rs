@@ -215,7 +215,12 @@ impl<'a> Flattener<'a> {
             Token::Number if wants_shown_text => sink.shared_text(index, start..cursor.position()),
             Token::Number => {
                 let digits = cursor.since(start);
-                sink.value(index, Value::exact_number(digits).unwrap_or(Value::Digits(digits)));
+                // The usual kinds have arms of their own, so that the value stays in registers.
+                match Value::exact_number(digits) {
+                    Some(Value::Int(number)) => sink.value(index, Value::Int(number)),
+                    Some(Value::Float(number)) => sink.value(index, Value::Float(number)),
+                    _ => sink.value(index, Value::Digits(digits)),
+                }
             }
             Token::True => sink.value(index, Value::Bool(true)),
             Token::False => sink.value(index, Value::Bool(false)),

@@ -16,6 +16,7 @@
 //! where its start does not show that. `table` then scans those bytes in parallel parts, and
 //! `flatten` turns each record into a row.
 
+mod asides;
 mod cut;
 mod damage;
 mod fields;

@@ -5,6 +5,7 @@ use std::ops::Range;
 use fx_core::plugin::{RecordSettings, Source, Text, list_names, quote};
 use fx_core::{Basis, Error, ErrorKind, Result};
 
+use crate::asides;
 use crate::survey::{Holds, List, Survey};
 
 /// The `recordPath` of the file's top level.
@@ -42,7 +43,7 @@ pub(crate) fn records(source: &Source, text: &Text) -> Result<Records> {
     }
 
     // A list of objects or of lists needs no survey, and it is what most large files are.
-    let head = source.head_text().unwrap_or_default().trim_ascii_start();
+    let head = asides::trim_start(source.head_text().unwrap_or_default());
     if head.strip_prefix('[').is_some_and(|items| items.trim_ascii_start().starts_with(['{', '[', ']'])) {
         return Ok(Records::whole_file(Framing::Lists));
     }

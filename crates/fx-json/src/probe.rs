@@ -2,16 +2,23 @@
 
 use fx_core::node::syntax::{Cursor, Fault};
 use fx_core::plugin::Source;
+use fx_core::settings::FileSettings;
 
-use crate::Json;
+use crate::{Json, asides};
 
 /// Which of the two formats the head of the file is, if either.
 pub(crate) fn recognise(source: &Source) -> Option<Json> {
-    let head = source.head_text()?.trim_ascii();
-    let is_asked_for = source.config().as_map().get("format").is_some_and(|format| format == "json");
-    // A column of numbers is a sequence of JSON values too, but only for one who says so.
-    if !head.starts_with(['[', '{']) && (!is_asked_for || head.is_empty()) {
-        return None;
+    let head = asides::trim_start(source.head_text()?).trim_ascii_end();
+    let format = source.settings::<FileSettings>().format;
+    let is_asked_for = format == "json";
+    if !head.starts_with(['[', '{']) {
+        if (is_asked_for || format == "auto") && has_records_after_first_line(head) {
+            return Some(Json::Lines);
+        }
+        // A column of numbers is a sequence of JSON values too, but only for one who says so.
+        if !is_asked_for || head.is_empty() {
+            return None;
+        }
     }
 
     let mut cursor = Cursor::new(head);
@@ -21,7 +28,7 @@ pub(crate) fn recognise(source: &Source) -> Option<Json> {
         return is_json.then_some(Json::Document);
     }
     let after_first = &head[cursor.position()..];
-    if after_first.is_empty() {
+    if asides::trim_start(after_first).is_empty() {
         return Some(Json::Document);
     }
     let is_json = if starts_with_key(head) { !is_first_field(after_first) } else { is_sequence(cursor) };
@@ -49,6 +56,19 @@ fn starts_with_key(head: &str) -> bool {
 fn is_broken_list(head: &str, well_formed: &str, is_asked_for: bool) -> bool {
     head.starts_with(['[', '{'])
         && (well_formed.contains('\n') || (well_formed.contains(',') && (is_asked_for || head.ends_with(']'))))
+}
+
+/// The tail of a log starts in the middle of a line. That is damage, and splitting the other lines
+/// at their commas would hide it. One column of JSON under a header looks the same: `format: csv` reads it.
+fn has_records_after_first_line(head: &str) -> bool {
+    let is_record = |line: &str| {
+        let mut cursor = Cursor::new(line.trim_ascii_end());
+        line.starts_with("{\"")
+            && line.contains(',')
+            && cursor.skip_value(usize::MAX).is_ok()
+            && cursor.rest().is_empty()
+    };
+    head.lines().skip(1).take(2).filter(|line| is_record(line)).count() == 2
 }
 
 /// A database dump without a header may have JSON in its first column: `{"a":1}<tab>17`.

@@ -68,10 +68,11 @@ impl Survey {
             noted: [0; 4],
             survey: Self::default(),
         };
+        walk.window.skip_to_value()?;
         loop {
             walk.document()?;
             walk.survey.documents += 1;
-            let has_more = walk.window.has_more()?;
+            let has_more = walk.window.skip_to_value()?;
             walk.survey.is_sequence |= has_more;
             if !has_more || walk.wanted.is_empty() {
                 return Ok(walk.survey);

@@ -14,7 +14,7 @@ use fx_core::{Error, Result};
 use crate::cut::Cutter;
 use crate::flatten::{Flattener, Stop};
 use crate::locate::{Framing, Records};
-use crate::{damage, fields};
+use crate::{asides, damage, fields};
 
 pub(crate) struct RecordTable {
     text: Text,
@@ -53,7 +53,7 @@ impl RecordTable {
             return Ok(());
         }
         match self.records.framing {
-            Framing::Lists if expect == Expect::List => Ok(()),
+            Framing::Lists if expect == Expect::List && rest.is_empty() => Ok(()),
             Framing::Sequence if rest.is_empty() => Ok(()),
             // A log that is being written ends in half a line, and its other lines are sound.
             Framing::Sequence if !rest.contains('\n') => {
@@ -81,6 +81,7 @@ impl Table for RecordTable {
     fn scan(&self, part: &Part<'_>, sink: &mut Sink<'_>) -> Result<()> {
         let text = part.text()?;
         let is_list = self.records.framing == Framing::Lists;
+        let at_top_level = if is_list { Expect::List } else { Expect::Record };
         let mut flattener = Flattener::new(text, &self.records.names, usize::from(is_list), sink)?;
         let (mut cursor, mut expect) = (Cursor::new(text), self.expect_at_start(part));
 
@@ -88,6 +89,9 @@ impl Table for RecordTable {
             let start = cursor.position();
             let offset = |position: usize| part.span.start + position as u64;
             let step = match expect {
+                _ if expect == at_top_level && asides::may_start_with(byte) => {
+                    asides::skip_one(&mut cursor, part.is_last).map(|()| expect).map_err(Stop::from)
+                }
                 Expect::List if byte == b'[' => {
                     cursor.advance(1);
                     Ok(Expect::FirstRecordOrEnd)

@@ -6,7 +6,7 @@ use fx_core::Result;
 use fx_core::node::syntax::{Cursor, Fault};
 use fx_core::plugin::{Guard, Text};
 
-use crate::damage;
+use crate::{asides, damage};
 
 const SMALLEST_FILL: usize = 16 << 10;
 const USUAL_FILL: usize = 256 << 10;
@@ -35,14 +35,28 @@ impl<'a> Window<'a> {
         self.offset + self.read as u64
     }
 
-    /// Steps over white space, and says whether anything follows.
-    pub(crate) fn has_more(&mut self) -> Result<bool> {
+    /// At the top level: steps over white space and asides, and says whether anything follows.
+    pub(crate) fn skip_to_value(&mut self) -> Result<bool> {
+        while self.peek()?.is_some_and(asides::may_start_with) {
+            let mut cursor = Cursor::new(&self.buffer[self.read..]);
+            match asides::skip_one(&mut cursor, self.is_at_end) {
+                Ok(()) => self.read += cursor.position(),
+                Err(Fault::End) if !self.is_at_end => self.fill()?,
+                Err(_) => break,
+            }
+        }
+        Ok(self.peek()?.is_some())
+    }
+
+    /// Steps over white space and shows the byte after it.
+    #[inline]
+    fn peek(&mut self) -> Result<Option<u8>> {
         loop {
             let mut cursor = Cursor::new(&self.buffer[self.read..]);
-            let has_more = cursor.peek().is_ok();
+            let byte = cursor.peek().ok();
             self.read += cursor.position();
-            if has_more || self.is_at_end {
-                return Ok(has_more);
+            if byte.is_some() || self.is_at_end {
+                return Ok(byte);
             }
             self.fill()?;
         }
@@ -50,7 +64,7 @@ impl<'a> Window<'a> {
 
     /// Runs `step` on the text ahead, and again with more text for as long as it runs into the end.
     pub(crate) fn read<T>(&mut self, mut step: impl FnMut(&mut Cursor<'_>) -> Result<T, Fault>) -> Result<T> {
-        self.has_more()?;
+        self.peek()?;
         loop {
             let mut cursor = Cursor::new(&self.buffer[self.read..]);
             match step(&mut cursor) {

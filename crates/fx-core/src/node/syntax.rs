@@ -270,20 +270,21 @@ fn plain_length(bytes: &[u8]) -> usize {
 /// The bytes before the first that `stops` marks, sixteen at a time. It must mark a zero byte.
 #[inline(always)]
 fn run_length(bytes: &[u8], stops: impl Fn(u8x16) -> u8x16) -> usize {
-    let mut length = 0;
-    loop {
-        let window = bytes[length..].first_chunk().copied().unwrap_or_else(|| padded(&bytes[length..]));
-        let marks = stops(u8x16::from_array(window)).to_bitmask();
-        if marks != 0 {
-            return length + marks.trailing_zeros() as usize;
+    let mut rest = bytes;
+    while let Some((window, after)) = rest.split_first_chunk() {
+        match stops(u8x16::from_array(*window)).to_bitmask() {
+            0 => rest = after,
+            marks => return bytes.len() - rest.len() + marks.trailing_zeros() as usize,
         }
-        length += 16;
     }
+    bytes.len() - rest.len() + stops(padded(rest)).to_bitmask().trailing_zeros() as usize
 }
 
 #[cold]
-fn padded(tail: &[u8]) -> [u8; 16] {
-    std::array::from_fn(|index| tail.get(index).copied().unwrap_or(0))
+fn padded(tail: &[u8]) -> u8x16 {
+    let mut window = [0; 16];
+    window[..tail.len()].copy_from_slice(tail);
+    u8x16::from_array(window)
 }
 
 #[inline]
@@ -313,7 +314,7 @@ fn is_space(byte: u8) -> bool {
 pub fn unescape(mut escaped: &str, out: &mut String) -> bool {
     let mut is_exact = true;
     loop {
-        let (plain, escape) = escaped.split_at(plain_length(escaped.as_bytes()));
+        let (plain, escape) = escaped.split_at(memchr::memchr(b'\\', escaped.as_bytes()).unwrap_or(escaped.len()));
         out.push_str(plain);
         let (character, length) = match escape.as_bytes() {
             [_, b'u', ..] => {

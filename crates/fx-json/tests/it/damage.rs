@@ -25,6 +25,8 @@ fn malformed_json_is_never_a_shorter_table() {
         r#"{a:1}"#,
         r#"{"rows":[{"a":1}]"#,
         r#"{"rows":[{"a":1}],"next":tru}"#,
+        r#"[{"a":1}] /* open"#,
+        "1,\"b\":2}\n{\"a\":1,\"b\":2}\n{\"a\":1,\"b\":2}\n",
         "[1,2,,3]",
         "[1,2",
         "{\"a\":1}\n{\"a\":\"cut\n{\"a\":3}\n",

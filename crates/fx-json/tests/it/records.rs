@@ -18,6 +18,17 @@ fn records_may_follow_each_other_in_any_layout() {
 }
 
 #[test]
+fn comments_and_code_fences_around_the_values_are_no_data() {
+    for text in [
+        "// exported 2026-10-01\n[{\"n\":1},{\"n\":2}]",
+        "```json\r\n{\"rows\":[{\"n\":1},{\"n\":2}]}\r\n```",
+        "/* {\"n\":0}\n{\"n\":0} */\n{\"n\":1}\n# restarted }{\"n\":0}\n{\"n\":2} // last",
+    ] {
+        assert_eq!(rows(text, "{}"), TWO, "{text}");
+    }
+}
+
+#[test]
 fn lines_that_are_arrays_are_rows() {
     assert_eq!(
         rows("[1,{\"a\":2}]\n[3]\n", "{}"),
