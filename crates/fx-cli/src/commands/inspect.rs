@@ -14,7 +14,7 @@ use crate::{inputs, messages};
 
 pub const COMMAND: Subcommand = Subcommand {
     name: "inspect",
-    about: "Show what a file is, its sheets or tables, its columns, and every decision with its reason",
+    about: "Show what a file is, what it holds, and every decision with its reason",
     examples: "  fx inspect export.xls
   fx inspect export.xls --sheet-name Stock --json",
     arguments,

@@ -10,7 +10,7 @@ use crate::{flags, inputs, messages};
 
 pub const COMMAND: Subcommand = Subcommand {
     name: "pin",
-    about: "Print a config that reads the next file as this one was read, or fails naming what drifted",
+    about: "Print a config that reads the next file of a feed as this one, or fails",
     examples: "  fx pin monday.csv > feed.json
   fx read tuesday.csv -c @feed.json",
     arguments: |command, help| flags::for_reading(command.arg(inputs::arg("FILE", "A good file of the feed")), help),

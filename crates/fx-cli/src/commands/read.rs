@@ -3,11 +3,12 @@
 use std::io::{self, IsTerminal};
 use std::path::{Path, PathBuf};
 use std::time::Duration;
+use std::{process, thread};
 
 use clap::builder::{PossibleValue, PossibleValuesParser};
 use clap::{Arg, ArgAction, ArgMatches, Command, ValueHint, value_parser};
 use fx_facade::plugin::{Guard, quote, writers};
-use fx_facade::{Dataset, Error, ErrorKind, Result};
+use fx_facade::{Dataset, Error, Result};
 
 use super::{Subcommand, read_files};
 use crate::flags::{self, Help};
@@ -60,7 +61,17 @@ fn arguments(command: Command, help: Help) -> Command {
 fn run(matches: &ArgMatches) -> Result<()> {
     let path = matches.get_one::<PathBuf>("output").map(PathBuf::as_path).filter(|path| !inputs::is_dash(path));
     let format = output_format(matches.get_one::<String>("to"), path)?;
-    read(matches, path, format).inspect_err(|error| answer_failure(format, error))
+    read(matches, path, format).inspect_err(|error| {
+        // After `fx read a.csv >> a.csv`, even the refusal must stay out of the file.
+        if Destination::new(None, &sources(matches)).is_ok() {
+            answer_failure(format, error);
+        }
+    })
+}
+
+/// Every file that the command reads.
+fn sources(matches: &ArgMatches) -> Vec<&Path> {
+    inputs::paths(matches, "FILE").into_iter().flatten().chain(flags::config_file(matches)).collect()
 }
 
 fn read(matches: &ArgMatches, path: Option<&Path>, format: &'static str) -> Result<()> {
@@ -69,7 +80,7 @@ fn read(matches: &ArgMatches, path: Option<&Path>, format: &'static str) -> Resu
     if let Some(timeout) = flags::limits::timeout(matches) {
         enforce(timeout, guard.clone(), format)?;
     }
-    let destination = Destination::new(path, &[&files[..], flags::config_file(matches).as_slice()].concat())?;
+    let destination = Destination::new(path, &sources(matches))?;
     let is_terminal = destination.terminal().is_some();
     if is_terminal && writers().iter().any(|writer| writer.info().id == format && writer.info().is_binary) {
         return Err(Error::config(format!("{format} is binary, and the output is a terminal"))
@@ -129,19 +140,19 @@ fn answer_failure(format: &str, error: &Error) {
 /// a pipe that nobody writes to or reads from.
 fn enforce(timeout: Duration, guard: Guard, format: &'static str) -> Result<()> {
     const GRACE: Duration = Duration::from_millis(700);
-    let after = |pause: Duration, action: Box<dyn FnOnce() + Send>| {
-        std::thread::Builder::new().spawn(move || {
-            std::thread::sleep(timeout.saturating_add(pause));
-            action();
-        })
-    };
-    let report = move || {
-        let error = guard.check_time().err().unwrap_or_else(|| Error::new(ErrorKind::Timeout, "the time is up"));
-        messages::error(&error);
-        answer_failure(format, &error);
-    };
-    // Two threads, since the report can block on the same pipe as the work.
-    after(GRACE, Box::new(report))?;
-    after(GRACE + GRACE / 4, Box::new(|| output::abandon(|| std::process::exit(1))))?;
+    thread::Builder::new().spawn(move || {
+        thread::sleep(timeout.saturating_add(GRACE));
+        let Err(error) = guard.check_time() else { return };
+        output::abandon(|| {
+            // The report can block on the same pipe as the work.
+            thread::spawn(|| {
+                thread::sleep(GRACE / 4);
+                process::exit(1)
+            });
+            messages::error(&error);
+            answer_failure(format, &error);
+            process::exit(1)
+        });
+    })?;
     Ok(())
 }

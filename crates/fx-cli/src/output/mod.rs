@@ -119,6 +119,10 @@ struct Watched<'a> {
 
 impl Write for Watched<'_> {
     fn write(&mut self, bytes: &[u8]) -> io::Result<usize> {
+        if self.failure.is_some() {
+            // A library that finishes its file when dropped would print a complaint of its own.
+            return Ok(bytes.len());
+        }
         self.file.write_all(bytes).map(|()| bytes.len()).map_err(|error| self.failure.insert(error).kind().into())
     }
 

@@ -71,11 +71,15 @@ impl Screen {
 
 /// `1234567` and `"row"` as `1,234,567 rows`.
 pub fn count(number: u64, noun: &str) -> String {
+    format!("{} {noun}{}", grouped(number), if number == 1 { "" } else { "s" })
+}
+
+fn grouped(number: u64) -> String {
     let mut digits = number.to_string();
     for at in (1..digits.len().saturating_sub(2)).rev().step_by(3) {
         digits.insert(at, ',');
     }
-    format!("{digits} {noun}{}", if number == 1 { "" } else { "s" })
+    digits
 }
 
 /// Whether the stream is a terminal that understands escape sequences.

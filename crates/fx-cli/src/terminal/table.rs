@@ -6,7 +6,7 @@ use fx_facade::{Basis, Batch, ColumnInfo, ColumnKind, Dataset, Error, Metadata, 
 use unicode_width::UnicodeWidthStr;
 
 use super::grid::GAP;
-use super::{Align, Grid, Screen, Style, count, escape, fit};
+use super::{Align, Grid, Screen, Style, count, escape, fit, grouped};
 
 /// The rows of a preview, unless the user asked for a number of rows.
 pub const PREVIEW_ROWS: usize = 20;
@@ -16,6 +16,16 @@ const NARROWEST: usize = 16;
 
 /// No cell is padded beyond this, so that one long value cannot swell every line.
 const WIDEST: usize = 200;
+
+/// Decisions that surprise nobody, and would crowd the others out of the summary. `fx inspect` shows all.
+const USUAL_DECISIONS: [&str; 6] = [
+    "textEncoding utf-8",
+    r#"quote "\"""#,
+    "escape doubled",
+    "startRow 1",
+    "numberFormat decimalPoint",
+    "dateFormat YYYY-MM-DD",
+];
 
 /// Writes the first `rows` rows, and under them what was left out and what was decided.
 pub fn write(dataset: &Dataset, rows: usize, screen: Screen, out: &mut (dyn Write + Send)) -> Result<()> {
@@ -42,7 +52,10 @@ pub fn write(dataset: &Dataset, rows: usize, screen: Screen, out: &mut (dyn Writ
         let line = format!("{}: {}", count(hidden.len() as u64, "more column"), hidden.join(", "));
         writeln!(out, "{}", paint.apply(Style::Dim, &fit(&escape(&line), screen.width)))?;
     }
-    Ok(writeln!(out, "{}", paint.apply(Style::Dim, &escape(&summary(metadata, rows))))?)
+    for line in wrap(&summary(metadata, rows), screen.width) {
+        writeln!(out, "{}", paint.apply(Style::Dim, &line))?;
+    }
+    Ok(())
 }
 
 /// Gives the escaped cells of each of the first `rows` rows to `visit`.
@@ -88,26 +101,38 @@ fn layout(columns: &[ColumnInfo], wanted: &[usize], screen_width: usize) -> Grid
     Grid(grid)
 }
 
-/// The size of the table, what the file was, and what fx decided by itself.
-fn summary(metadata: &Metadata, shown: usize) -> String {
-    let mut size = count(metadata.returned_rows, "row");
+/// The size of the table, what the file was, and what fx decided that is worth a glance.
+fn summary(metadata: &Metadata, shown: usize) -> Vec<String> {
+    let mut rows = count(metadata.returned_rows, "row");
     if metadata.returned_rows > shown as u64 {
-        size += &format!(" ({shown} shown; -n shows more)");
+        rows += &format!(" ({shown} shown; -n shows more)");
     } else if metadata.returned_rows < metadata.total_rows {
-        size += &format!(" of {}", metadata.total_rows);
+        rows = format!("{} of {}", grouped(metadata.returned_rows), count(metadata.total_rows, "row"));
     }
-    let source = &metadata.source;
-    let decided = source.decisions.iter().filter(|decision| decision.basis != Basis::Setting);
-    let decided = decided.filter(|decision| decision.setting != "format" && !decision.value.is_null());
-    let origin = match metadata.files.len() {
-        0 | 1 => {
-            let decided = decided.map(|decision| match decision.value.as_str() {
-                Some(word) if word.len() > 1 && !word.contains(' ') => format!("{} {word}", decision.setting),
-                _ => format!("{} {}", decision.setting, decision.value),
-            });
-            [source.detected_as.clone()].into_iter().chain(decided).collect::<Vec<_>>().join(", ")
+    let mut parts = vec![rows, count(metadata.columns.len() as u64, "column")];
+    if metadata.files.len() > 1 {
+        parts.push(count(metadata.files.len() as u64, "file"));
+        return parts;
+    }
+    parts.push(metadata.source.container.clone());
+    let decided = metadata.source.decisions.iter().filter(|decision| decision.basis != Basis::Setting);
+    let decided = decided.map(|decision| match decision.value.as_str() {
+        Some(word) if word.len() > 1 && !word.contains(' ') => format!("{} {word}", decision.setting),
+        _ => format!("{} {}", decision.setting, decision.value),
+    });
+    parts.extend(decided.filter(|decision| !USUAL_DECISIONS.contains(&decision.as_str())));
+    parts
+}
+
+/// Joins `parts` into as few lines as fit.
+fn wrap(parts: &[String], width: usize) -> Vec<String> {
+    const SEPARATOR: &str = " · ";
+    let mut lines = Vec::<String>::new();
+    for part in parts.iter().map(|part| fit(&escape(part), width).into_owned()) {
+        match lines.last_mut() {
+            Some(line) if line.width() + SEPARATOR.width() + part.width() <= width => line.extend([SEPARATOR, &part]),
+            _ => lines.push(part),
         }
-        files => count(files as u64, "file"),
-    };
-    format!("{size}, {}; {origin}", count(metadata.columns.len() as u64, "column"))
+    }
+    lines
 }

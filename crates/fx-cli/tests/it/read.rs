@@ -54,7 +54,7 @@ fn bad_usage_is_exit_2_and_names_the_cause() {
         ("--header-rows=two", r#"--header-rows: "two" is not a number"#),
         ("--where=Qty", "is not a condition"),
         ("--type=Qty=money", "money"),
-        ("--to=tsv", "use one of: "),
+        ("--to=yaml", "use one of: "),
         ("--timeout=0", "above 0"),
         ("--config=stock.csv", "-c @stock.csv"),
         ("--config=@absent.json", "absent.json"),

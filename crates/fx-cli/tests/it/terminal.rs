@@ -48,9 +48,9 @@ fn a_preview_shows_types_and_fits_the_width() {
             "部品0      0.5  長い注記長い注記長い注記長い注…   2024-02-29",
         ]
     );
-    assert!(lines[..23].iter().all(|line| line.width() <= 60), "{shown}");
+    assert!(lines.iter().all(|line| line.width() <= 60), "{shown}");
     assert_eq!(lines[24], "1 more column: Changed");
-    assert!(lines[25].starts_with("30 rows (20 shown; -n shows more), 5 columns; "), "{shown}");
+    assert!(lines[25].starts_with("30 rows (20 shown; -n shows more) · 5 columns"), "{shown}");
 }
 
 #[test]

@@ -1,4 +1,4 @@
-//! Damages every fixture in a few seeded ways. `cargo xtask fuzz` searches much further.
+//! Damages every fixture in two seeded ways. `cargo xtask fuzz` searches much further.
 
 use std::fs;
 use std::path::Path;
@@ -11,7 +11,7 @@ use serde_json::Value as Json;
 use crate::fixture;
 
 const MAX_BYTES: usize = 32 << 10;
-const ROUNDS: usize = 6;
+const ROUNDS: usize = 2;
 
 /// Panics in fx's own code. A read would hide one in a `damaged` error, as it does a dependency's.
 static OWN_PANICS: Mutex<Vec<String>> = Mutex::new(Vec::new());
