@@ -5,6 +5,7 @@
 //! definition is built only when that fails, to print the help or the error.
 
 use std::ffi::OsString;
+use std::path::Path;
 use std::process::ExitCode;
 
 use clap::{ArgMatches, Command};
@@ -29,6 +30,12 @@ pub fn parse(args: impl Iterator<Item = OsString>) -> Result<(&'static Subcomman
         && let Ok(matches) = command.definition(Help::Omit).try_get_matches_from(&args[1..])
     {
         return Ok((command, matches));
+    }
+    if let Some(file) =
+        args.get(1).map(Path::new).filter(|path| path.is_file() && path.to_str().and_then(named).is_none())
+    {
+        messages::error(&Error::config("the command is missing").with_hint(format!("try fx read {}", file.display())));
+        return Err(ExitCode::from(2));
     }
     let error = match definition().try_get_matches_from(&args) {
         Err(error) => error,

@@ -70,6 +70,11 @@ impl Report {
         }
     }
 
+    /// The warnings so far, for a caller of [`Reader::source`](crate::Reader::source), which gets no metadata.
+    pub fn warnings(&self) -> Vec<String> {
+        lock(&self.0).warnings.clone()
+    }
+
     /// Records that a setting was given but has no effect on this file.
     pub fn ignore(&self, option: &str, reason: impl Into<String>) {
         let ignored = &mut lock(&self.0).ignored;

@@ -54,6 +54,7 @@ fn run(matches: &ArgMatches) -> Result<()> {
 
     let source = reader.source(Named::only(matches, &guard)?)?;
     let page = json!(fx_facade::html::page_text(&source)?).to_string();
+    source.report().warnings().iter().for_each(|text| messages::warning(text));
     let payload = Payload::parse(page.as_bytes(), guard.limits())?;
     Destination::stdout()?.write(|out| node.run(&Call::new(&payload).with_guard(guard), out))
 }

@@ -72,4 +72,5 @@ fn help_is_grouped_by_topic_with_examples() {
     assert_holds(help.text(), &["\nHeader:\n", "--header-rows <N>", "\nLimits:\n", "64GiB", "\nExamples:\n"]);
     assert_holds(scratch.fx(&["--version"]).text(), &[env!("CARGO_PKG_VERSION")]);
     scratch.fx(&["raed"]).assert_fails(2, "read");
+    Scratch::with_stock().fx(&["stock.csv"]).assert_fails(2, "try fx read stock.csv");
 }
