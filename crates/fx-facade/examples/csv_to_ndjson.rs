@@ -8,6 +8,6 @@ fn main() -> Result<(), Box<dyn std::error::Error>> {
     for warning in &dataset.metadata().warnings {
         eprintln!("warning: {warning}");
     }
-    dataset.write("ndjson", &mut std::io::stdout())?;
+    dataset.write("ndjson", std::io::stdout())?;
     Ok(())
 }
