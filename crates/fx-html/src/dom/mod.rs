@@ -108,11 +108,13 @@ impl Tree {
         if self[id].is_element() { "" } else { &self.text[widen(&self[id].content)] }
     }
 
+    #[inline]
     pub fn attributes(&self, id: NodeId) -> impl ExactSizeIterator<Item = (&LocalName, &str)> {
         let range = if self[id].is_element() { widen(&self[id].content) } else { 0..0 };
         self.attributes[range].iter().map(|attribute| (&attribute.name, &self.text[widen(&attribute.value)]))
     }
 
+    #[inline]
     pub fn attribute(&self, id: NodeId, name: &LocalName) -> Option<&str> {
         self.attributes(id).find(|(found, _)| *found == name).map(|(_, value)| value)
     }

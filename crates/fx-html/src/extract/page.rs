@@ -46,9 +46,14 @@ impl<'a> Page<'a> {
     pub fn count(&self, moves: usize) {
         self.moves.set(self.moves.get() + moves);
         if self.moves.get() >= MOVES_BETWEEN_CHECKS {
-            self.moves.set(0);
-            Self::require(self.guard.check_time());
+            self.check_time();
         }
+    }
+
+    #[cold]
+    fn check_time(&self) {
+        self.moves.set(0);
+        Self::require(self.guard.check_time());
     }
 
     /// Ends the metered work if `check` failed. A program that aborts on panic must let it run on.

@@ -69,11 +69,13 @@ struct Node<'a> {
 }
 
 impl<'a> Node<'a> {
+    #[inline]
     fn to(self, place: Place) -> Self {
         self.page.count(1);
         Self { place, ..self }
     }
 
+    #[inline]
     fn name(self) -> &'a LocalName {
         self.place.attribute(self.page).map_or(&self.page.tree[self.place.id].name, |(name, _)| name)
     }
@@ -99,6 +101,7 @@ impl Eq for Node<'_> {}
 
 /// As in a browser, names have no namespace and match in any case.
 impl<'a> xpath_eval::Node<'a> for Node<'a> {
+    #[inline]
     fn kind(self) -> NodeKind {
         match self.page.tree[self.place.id].kind {
             _ if self.place.attribute.is_some() => NodeKind::Attribute,
@@ -135,6 +138,7 @@ impl<'a> xpath_eval::Node<'a> for Node<'a> {
         (!name.is_empty()).then(|| ExpandedName { namespace_uri: None, local_name: name.to_string() })
     }
 
+    #[inline]
     fn has_expanded_name(self, _: Option<&str>, name: &str) -> bool {
         str::eq_ignore_ascii_case(self.name(), name)
     }

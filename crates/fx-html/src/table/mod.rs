@@ -36,7 +36,8 @@ pub fn open(source: &Source, pages: &[Text], sheets: &[String]) -> Result<Vec<Bo
     if file.tables.is_empty() {
         return Err(file.no_table());
     }
-    source.report().contents("tableIndex", file.descriptions());
+    source.report().contents("tableIndex", (1..=file.tables.len()).map(|number| number.to_string()));
+    source.report().source("contentNotes", file.descriptions().collect::<Vec<_>>());
     let chosen = file.choose(settings.table_index)?;
     let tables = file.with_continuations(chosen, &settings);
     file.warn_of_tall_header(chosen);
@@ -70,13 +71,13 @@ impl File<'_> {
     }
 
     fn descriptions(&self) -> impl Iterator<Item = String> {
-        self.tables.iter().zip(1..).map(|(table, number)| {
+        self.tables.iter().map(|table| {
             let names = self.header(table).filter(|name| !name.is_empty()).take(4);
             let names: Vec<_> = names.map(|name| &name[..name.floor_char_boundary(40)]).collect();
             let rows = table.shown_rows().count();
             let size = format!("{rows} row{}", if rows == 1 { "" } else { "s" });
             let names = if names.is_empty() { "no text".to_owned() } else { names.join(", ") };
-            format!("{number}: {names} ({size}{})", if table.is_hidden { ", hidden" } else { "" })
+            format!("{names} ({size}{})", if table.is_hidden { ", hidden" } else { "" })
         })
     }
 
@@ -85,7 +86,7 @@ impl File<'_> {
         let (report, count) = (self.source.report(), self.tables.len());
         if table_index > count {
             let tables = list_names(self.descriptions());
-            let message = format!("there is no table {table_index}; the tables are {tables}");
+            let message = format!("there is no table {table_index}; the tables, from 1, are {tables}");
             return Err(Error::new(ErrorKind::NotFound, message)
                 .with_hint(format!("set tableIndex to at most {count}, or to 0 for the largest table")));
         }

@@ -137,8 +137,8 @@ fn tables_are_joined_below_their_titles() {
     assert_eq!(joined["_metadata"]["source"]["joinedTables"], json!([2, 3]));
     assert_eq!(joined["result"][2], json!({"Part": "Washer", "Qty": 250}));
     assert_eq!(
-        read(page, "{}")["_metadata"]["source"]["contents"]["names"],
-        json!(["1: Home, Reports (1 row)", "2: Part, Qty (4 rows)", "3: Part, Qty (3 rows)"])
+        read(page, "{}")["_metadata"]["source"]["contentNotes"],
+        json!(["Home, Reports (1 row)", "Part, Qty (4 rows)", "Part, Qty (3 rows)"])
     );
 }
 
