@@ -22,6 +22,8 @@ pub(crate) struct Findings {
     pub decimal_mark: Option<DecimalMark>,
     /// The setting that picks a sheet or a table, and the names to pick from.
     pub contents: Option<(String, Vec<String>)>,
+    /// What a header search that found nothing could have asked for.
+    pub header_texts: Vec<String>,
 }
 
 /// The sign between the whole part of a number and its fraction.
@@ -86,6 +88,10 @@ impl Report {
     /// Says which decimal mark the file's layout implies. It decides only what the values leave open.
     pub fn suggest_decimal_mark(&self, mark: DecimalMark) {
         lock(&self.0).decimal_mark = Some(mark);
+    }
+
+    pub(crate) fn offer_header_texts(&self, texts: impl Iterator<Item = String>) {
+        lock(&self.0).header_texts.extend(texts);
     }
 
     pub(crate) fn decimal_mark(&self) -> Option<DecimalMark> {

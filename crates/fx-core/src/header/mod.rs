@@ -1,11 +1,13 @@
 //! Finding a grid's header among its first rows.
 
 mod doubts;
+mod looks;
 mod names;
 mod preamble;
 
 use std::ops::Range;
 
+pub(crate) use self::doubts::another_table;
 use crate::error::{abbreviate, list_names, quote};
 use crate::plugin::{Source, Table};
 use crate::scan::head::{Head, HeadRow};
@@ -40,6 +42,11 @@ impl Header {
             |column, text: &str| search.as_ref().is_none_or(|search| is_match(settings, search, column, text));
         let mut head = Head::read(table, source, start..wanted.end_row.unwrap_or(u64::MAX), &starts_table)?;
         let first_filled = head.rows.first().map(|row| row.number);
+        if search.is_some() && first_filled.is_none() {
+            let rows = Head::read(table, source, 0..u64::MAX, &|_, _| true)?.rows;
+            let likeliest = (!rows.is_empty()).then(|| &rows[preamble::find(&rows, 1).index].cells);
+            source.report().offer_header_texts(likeliest.into_iter().flatten().map(|cell| cell.text.trim().to_owned()));
+        }
         let is_manual = settings.range_mode == RangeMode::Manual && search.is_none();
         if !settings.has_headers {
             let Some(first) = first_filled.or(search.is_none().then_some(start)) else { return Ok(None) };
@@ -47,6 +54,7 @@ impl Header {
             return Ok(Some(Self { rows: first..first, first_data_row: first, sample: head.rows, ..Self::default() }));
         }
         let Some(first_filled) = first_filled else { return Ok(None) };
+        let mut is_doubtful = false;
         let (first, reason) = if search.is_some() {
             (first_filled, "it is the first row that holds headerSearchText")
         } else if is_manual {
@@ -54,7 +62,9 @@ impl Header {
         } else if start > 0 || !settings.skip_preamble {
             (first_filled, "it is the first row with a value")
         } else {
-            match preamble::header_index(&head.rows, settings.header_rows as usize) {
+            let found = preamble::find(&head.rows, settings.header_rows as usize);
+            is_doubtful = found.is_doubtful;
+            match found.index {
                 0 => (first_filled, "it is the first row with a value"),
                 index => {
                     (head.rows[index].number, "the lines above it are titles or labels, which do not fit the table")
@@ -71,10 +81,10 @@ impl Header {
         Ok(Some(Self {
             names: names::of(header_rows, &sample, table, settings)?,
             preamble: above.iter().map(line_of).collect(),
-            warnings: doubts::about(header_rows, &sample, source.is_typed()),
+            warnings: doubts::about(above.iter().find(|_| is_doubtful), header_rows, &sample, source.is_typed()),
             lookout: Lookout {
                 header: last_cells.iter().map(|cell| (cell.column, cell.text.trim().to_owned())).collect(),
-                typed_columns: preamble::typed_columns(preamble::first_run(&sample)),
+                typed_columns: looks::typed_columns(looks::first_run(&sample)),
             },
             rows,
             first_data_row,
@@ -94,9 +104,10 @@ pub(crate) fn missing(source: &Source) -> Error {
     let plan = source.plan();
     match (plan.header.search_text(), plan.rows.start_row) {
         (Some(text), _) => Error::new(ErrorKind::NotFound, format!("no row holds the header text {}", quote(text)))
-            .with_hint(
-                "check headerSearchText, headerSearchColumn and headerSearchMatch; hasHeaders: false shows every row",
-            ),
+            .with_hint(format!(
+                "check headerSearchText, headerSearchColumn and headerSearchMatch; the likeliest header holds {}",
+                list_names(source.report().findings().header_texts)
+            )),
         (None, 1) => {
             let error = Error::new(ErrorKind::EmptyFile, "the table is empty: no row holds a value");
             match source.report().findings().contents {

@@ -67,8 +67,10 @@ pub(super) fn join(context: &Context, files: &[ReadFile], tables: &mut [ReadTabl
     let is_renamed = |(column, name): &&(usize, String)| name != named[*column].1;
     let mut new_names = Resolver::new(outputs.iter().filter(is_renamed).map(|(column, name)| (*column, name.as_str())));
     let renamed: Vec<_> = outputs.iter().filter(is_renamed).map(|(column, _)| *column).collect();
+    // An exact name, old or new, comes before either in another letter case.
     let mut by_any_name = |resolver: &mut Resolver<'_>, name: &str| {
-        resolver.find_name(name).or_else(|| Some(renamed[new_names.find_name(name)?]))
+        let exact = resolver.find_exact(name).or_else(|| Some(renamed[new_names.find_exact(name)?]));
+        exact.or_else(|| resolver.find_name(name)).or_else(|| Some(renamed[new_names.find_name(name)?]))
     };
     let tested =
         plan.filter.columns().map(|column| by_any_name(&mut resolver, &column.0).or_else(|| resolver.resolve(column)));

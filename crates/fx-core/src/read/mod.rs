@@ -7,6 +7,7 @@ mod file;
 pub(crate) mod join;
 pub(crate) mod not_a_table;
 pub(crate) mod table;
+mod totals;
 mod warnings;
 
 use std::sync::Arc;

@@ -256,6 +256,7 @@ impl ReadTable {
             habits: Habits { text_typing: self.info.text_typing, ..Habits::default() },
             guard: self.source.guard(),
             approach,
+            is_grid: self.info.layout == Layout::Grid,
             header_width: self.header.width(),
             lookout: &self.header.lookout,
             skips_repeated_headers: plan.header.skip_repeated_headers,

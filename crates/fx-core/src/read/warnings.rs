@@ -5,10 +5,12 @@ use std::collections::BTreeMap;
 use super::confirm::Blockers;
 use super::join::Joined;
 use super::table::ReadTable;
+use super::totals::ends_in_totals;
 use super::{Context, ReadFile};
-use crate::ColumnKind;
+
 use crate::error::{list_names, quote};
-use crate::metadata::{Metadata, Problem};
+use crate::header::another_table;
+use crate::metadata::{Basis, Metadata, Problem};
 use crate::scan::landmarks::second_table;
 use crate::scan::part::MOST_PROBLEMS;
 use crate::typing::reading::{Reading, Remark};
@@ -42,13 +44,14 @@ impl Warner<'_> {
         for table in self.tables {
             warnings.extend(self.about_rows(table).iter().map(|warning| self.in_table(table, warning)));
         }
+        warnings.extend(self.tables.iter().filter_map(|table| self.about_cover_sheet(table)));
         warnings.extend(self.about_columns());
         if !self.joined.unresolved.is_empty() {
             let columns = list_names(self.joined.columns.iter().map(|column| &column.name));
-            warnings.push(format!(
-                "The config refers to {}, but the columns are {columns}.",
-                list_names(&self.joined.unresolved)
-            ));
+            warnings.push(format!("No column matches {} in columns, columnTypes, filterGroups, startColumn or endColumn; the columns are {columns}.", list_names(&self.joined.unresolved)));
+        }
+        if self.joined.outputs.is_empty() && !self.joined.columns.is_empty() {
+            warnings.push("No column is left to deliver; check columns, startColumn and endColumn.".into());
         }
         if let Some(cap) = metadata.truncated_at_rows {
             warnings.push(format!(
@@ -82,12 +85,9 @@ impl Warner<'_> {
             .filter(|row| scanned.repeated_headers.binary_search(row).is_err())
             .collect();
         if let Some(row) = second_table(&scanned.first_runs, &header_like) {
-            warnings.push(format!(
-                "Another table starts at row {} and was read as part of the first; set endRow or startRow to read one.",
-                row + 1
-            ));
+            warnings.push(another_table(row));
         }
-        if self.ends_in_totals(table) {
+        if ends_in_totals(table, self.joined) {
             warnings.push(format!(
                 "Row {}, the last, is the sum of the rows above it; if it is a totals line, set skipFooterRows.",
                 scanned.rows.end
@@ -96,29 +96,24 @@ impl Warner<'_> {
         warnings
     }
 
-    /// Whether the last row sums every number column that it has a value in.
-    fn ends_in_totals(&self, table: &ReadTable) -> bool {
-        let parts = &table.scanned.parts;
-        let rows: u64 = parts.iter().map(|part| part.summary.value_rows).sum();
-        let Some(last_part) = parts.iter().rposition(|part| part.summary.value_rows > 0).filter(|_| rows > 2) else {
-            return false;
-        };
-        let is_number = |index| {
-            table
-                .slot(last_part, index)
-                .is_some_and(|slot| self.joined.columns[slot.joined].contents.kind() == ColumnKind::Number)
-        };
-        let last_row = parts[last_part].summary.columns.iter().filter(|column| is_number(column.index));
-        let mut sums: BTreeMap<_, _> =
-            last_row.filter_map(|column| Some((column.index, (column.last_number?, 0.0)))).collect();
-        for column in parts.iter().flat_map(|part| &part.summary.columns) {
-            sums.entry(column.index).and_modify(|(_, sum)| *sum += column.sum);
-        }
-        // Zeros sum to zero, and rows numbered 1, 2, 3 sum to their last, without being totals.
-        let is_chance = |last: f64| last == 0.0 || (rows == 3 && last == 3.0);
-        sums.values()
-            .all(|(last, sum)| (sum - 2.0 * last).abs() <= last.abs() * 1e-9 + 1e-7 * f64::from(u8::from(*last == 0.0)))
-            && sums.values().any(|(last, _)| !is_chance(*last))
+    /// A report often opens on a sheet with a title and a few notes, which nobody meant to load.
+    fn about_cover_sheet(&self, table: &ReadTable) -> Option<String> {
+        let sheet = table.info.sheet.as_ref().filter(|_| {
+            table.total_rows() == 0
+                || (table.columns.len() == 1
+                    && table.total_rows() < 20
+                    && table.header.lookout.typed_columns.is_empty()
+                    && !table.header.rows.is_empty())
+        })?;
+        let findings = table.source.report().findings();
+        let (setting, names) = findings.contents.filter(|(_, names)| names.len() > 1)?;
+        findings.decisions.iter().find(|decision| decision.setting == setting && decision.basis == Basis::Detected)?;
+        let warning = format!(
+            "The first sheet, {}, may be only a cover; set {setting} to one of {}.",
+            quote(sheet),
+            list_names(names)
+        );
+        Some(self.in_file(table.file, &warning))
     }
 
     fn about_columns(&self) -> Vec<String> {
@@ -140,6 +135,11 @@ impl Warner<'_> {
                     "fit two formats, and were read with a decimal comma (1.250 as 1250) as is usual with semicolons; set numberFormat to confirm or change that",
                 ),
                 (
+                    Doubt::AssumedPoint,
+                    "Numbers",
+                    "fit two formats, and were read with a decimal point although other columns differ in theirs; set numberFormat to confirm or change that",
+                ),
+                (
                     Doubt::OpenNumbers,
                     "Numbers",
                     "stay text, because in 1,250 the comma could mark decimals or thousands; set numberFormat",
@@ -147,7 +147,7 @@ impl Warner<'_> {
                 (
                     Doubt::OpenDates,
                     "Dates",
-                    "stay text, because nothing shows whether the day or the month comes first; set dateFormat",
+                    "stay text, because neither the file nor the settings show whether the day or the month comes first; set dateFormat",
                 ),
                 (
                     Doubt::Amounts,
@@ -255,7 +255,8 @@ impl Warner<'_> {
             Remark::CellError => "an error cell, delivered as null",
             Remark::Nulled => "a marker for no value, delivered as null",
             Remark::Unconverted => "it does not convert to the type in columnTypes, so it stays text",
-            Remark::BeyondHeader | Remark::ClockChange => "it lies right of the last column name",
+            Remark::BeyondHeader => "it lies right of the last column name",
+            Remark::ClockChange => "a clock change repeats or skips it",
         };
         Problem {
             row: example.row + 1,

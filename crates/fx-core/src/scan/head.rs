@@ -11,8 +11,8 @@ use crate::typing::evidence::Sighting;
 /// Loggers write long preambles, which have few cells a row. A table shows its shape much sooner.
 const MOST_ROWS: usize = 400;
 const FEWEST_ROWS: usize = 24;
-const ENOUGH_CELLS: usize = 1000;
-const PART_SIZE: usize = 32 << 10;
+const ENOUGH_CELLS: usize = 600;
+const PART_SIZE: usize = 8 << 10;
 
 #[derive(Default)]
 pub(crate) struct Head {

@@ -18,12 +18,13 @@ use crate::Result;
 use crate::error::abbreviate;
 use crate::limits::Guard;
 use crate::output::batch::Column;
-use crate::typing::Typing;
 use crate::typing::convert::{Converted, Converter};
 use crate::typing::evidence::Evidence;
 use crate::typing::reading::{Reading, Remark};
 use crate::typing::settle::Habits;
 use crate::typing::shape::Contents;
+use crate::typing::{Typing, words};
+use crate::value::Value;
 
 /// How many remarks the metadata lists.
 pub(crate) const MOST_PROBLEMS: usize = 100;
@@ -48,6 +49,7 @@ pub(crate) struct Conversion<'a> {
     pub guard: &'a Guard,
     /// Given a grid's column, or a record's with its declaration.
     pub approach: &'a (dyn Fn(usize, Option<&Declared>) -> Approach + Sync),
+    pub is_grid: bool,
     /// One past the last column that the header names.
     pub header_width: Option<usize>,
     pub lookout: &'a Lookout,
@@ -94,6 +96,7 @@ pub(crate) struct Summary {
     pub content: u64,
     pub first_runs: Vec<(RowMark, usize)>,
     pub last_rows: VecDeque<RowMark>,
+    pub last_row_says_total: bool,
     pub header_like: Vec<RowMark>,
     pub repeated_headers: Vec<RowMark>,
 }
@@ -116,7 +119,7 @@ pub(crate) struct ColumnSummary {
 #[derive(Default)]
 pub(crate) struct Remarks {
     /// By [`Remark`].
-    pub counts: [u64; 5],
+    pub counts: [u64; Remark::COUNT],
     /// The first of each sort, and the first hundred of all.
     pub examples: Vec<(RowMark, Remark, String)>,
 }
@@ -174,6 +177,9 @@ impl<'a> PartConverter<'a> {
         summary.last_rows.extend(&block.rows[block.rows.len().saturating_sub(remembered)..]);
         summary.last_rows.drain(..summary.last_rows.len().saturating_sub(remembered));
         summary.value_rows += block.rows.len() as u64;
+        summary.last_row_says_total = block
+            .row(block.rows.len() - 1)
+            .any(|(_, cell)| matches!(cell.value(&block.text), Value::Text(text) if words::says_total(text)));
         summary.columns.iter_mut().for_each(|column| column.last_number = None);
         runs
     }
@@ -221,7 +227,7 @@ impl<'a> PartConverter<'a> {
         let nulled = remarks.iter().filter(|(_, remark)| matches!(remark, Remark::CellError | Remark::Nulled));
         let nulled: Vec<_> = nulled.map(|(row, _)| *row).collect();
         summary.filled_rows += (column.array.len() - column.array.null_count() + nulled.len()) as u64;
-        if self.conversion.header_width.is_some() {
+        if self.conversion.is_grid {
             let (sum, last) = sum_and_last(&column.array);
             (summary.sum, summary.last_number) = (summary.sum + sum, last);
         }

@@ -15,7 +15,7 @@ use crate::output::picks::Verdicts;
 use crate::parallel::in_order;
 use crate::plugin::{Layout, Sink, Table};
 use crate::typing::evidence::Evidence;
-use crate::typing::reading::Reading;
+use crate::typing::reading::{Reading, Remark};
 
 /// What the pass found.
 #[derive(Default)]
@@ -290,7 +290,7 @@ impl<'a> Tally<'a> {
             if let Some(remarks) = &mut summary.remarks {
                 let held = self.examples.entry((number, reading)).or_default();
                 if *held > MOST_PROBLEMS * 2 {
-                    let mut is_new = [true; 5];
+                    let mut is_new = [true; Remark::COUNT];
                     remarks.examples.retain(|(_, remark, _)| std::mem::take(&mut is_new[*remark as usize]));
                     remarks.examples.shrink_to_fit();
                 }

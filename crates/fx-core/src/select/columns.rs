@@ -26,10 +26,13 @@ impl<'a> Resolver<'a> {
         Self { columns: columns.into_iter().collect(), index: None, unresolved: Vec::new() }
     }
 
+    pub fn find_exact(&mut self, name: &str) -> Option<usize> {
+        self.index().exact.get(name).copied()
+    }
+
     /// An exact name, then a name in any case.
     pub fn find_name(&mut self, name: &str) -> Option<usize> {
-        let index = self.index();
-        index.exact.get(name).or_else(|| index.any_case.get(&name.trim().to_lowercase())).copied()
+        self.find_exact(name).or_else(|| self.index().any_case.get(&name.trim().to_lowercase()).copied())
     }
 
     /// A name, then a letter or a number.

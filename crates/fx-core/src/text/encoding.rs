@@ -1,6 +1,7 @@
 //! The order in which a file's encoding is decided: the setting, a byte-order mark, the zeros of
 //! UTF-16, a declared charset, UTF-8, a plainly non-Latin script, and last Windows-1252.
 
+use std::collections::HashSet;
 use std::ops::ControlFlow;
 
 use chardetng::{EncodingDetector, Iso2022JpDetection, Utf8Detection};
@@ -13,6 +14,8 @@ use crate::{Input, Result};
 
 /// The detector reads about 15 MB a second, so it gets only the lines with accents, and only so many.
 const SAMPLE_BYTES: usize = 4096;
+/// With fewer different bytes than this, its answer is little more than a guess.
+const FEWEST_LETTERS: usize = 10;
 pub(super) const WINDOW: u64 = 256 << 10;
 
 pub(super) struct Found {
@@ -63,7 +66,9 @@ pub(super) fn decide(source: &Source, input: &Input, declared: Option<&str>, tru
         return conclude(UTF_8, basis, reason, true);
     };
     let around = input.read(bad_byte.saturating_sub(WINDOW)..input.len().min(bad_byte + WINDOW))?;
-    if stated.is_some() || is_mostly_utf8(&around) {
+    let (valid, invalid) = count_utf8(&around);
+    // A value cut in the middle of a character spoils one place. Another encoding would spoil every accent.
+    if stated.is_some() || valid > invalid * 2 {
         report.warn(undecodable(UTF_8, &format!("Bytes from offset {bad_byte} on")));
         return conclude(
             UTF_8,
@@ -76,12 +81,19 @@ pub(super) fn decide(source: &Source, input: &Input, declared: Option<&str>, tru
     let mut detector = EncodingDetector::new(Iso2022JpDetection::Deny);
     detector.feed(&sample, true);
     let guess = detector.guess(None, Utf8Detection::Deny);
+    let name = guess.name().to_lowercase();
     if !is_latin(guess) && has_foreign_words(&sample) {
+        if sample.iter().filter(|byte| !byte.is_ascii()).collect::<HashSet<_>>().len() < FEWEST_LETTERS {
+            report.warn(format!(
+                "The file was read as {name} on the evidence of very few letters; if they are wrong, set textEncoding."
+            ));
+        }
         return conclude(guess, Basis::Detected, "the bytes spell words in that script", false);
     }
-    if is_latin(guess) && differs_in_words(&sample, guess) {
-        let guess = guess.name().to_lowercase();
-        report.warn(format!("The file was read as windows-1252, but its accents look like {guess}; if they are wrong, set textEncoding to {guess}."));
+    if valid * 2 >= invalid {
+        report.warn(format!("The file mixes UTF-8 with another encoding from byte {bad_byte} on, and was read as windows-1252; set textEncoding to choose."));
+    } else if guess != WINDOWS_1252 && differs_in_words(&sample, guess) {
+        report.warn(format!("The file was read as windows-1252, but its accents look like {name}; if they are wrong, set textEncoding to {name}."));
     }
     conclude(WINDOWS_1252, Basis::Detected, &format!("byte {bad_byte} is not UTF-8"), false)
 }
@@ -150,9 +162,8 @@ pub(super) fn first_bad_utf8(source: &Source, input: &Input, bytes: u64) -> Resu
     Ok(first)
 }
 
-/// A value cut in the middle of a character spoils a UTF-8 file in one place. Reading it as
-/// Windows-1252 would spoil every accent. Other code pages form valid UTF-8 far less often than not.
-fn is_mostly_utf8(bytes: &[u8]) -> bool {
+/// How many accents are valid UTF-8, and how many are not. Other encodings form valid ones far less often than not.
+fn count_utf8(bytes: &[u8]) -> (usize, usize) {
     let (mut valid, mut invalid) = (0, 0);
     for chunk in bytes.utf8_chunks() {
         valid += chunk.valid().bytes().filter(|&byte| byte >= 0xc0).count();
@@ -161,7 +172,7 @@ fn is_mostly_utf8(bytes: &[u8]) -> bool {
             break;
         }
     }
-    valid > invalid * 2
+    (valid, invalid)
 }
 
 fn lines_with_accents(bytes: &[u8]) -> Vec<u8> {
@@ -186,18 +197,28 @@ fn is_latin(encoding: &'static Encoding) -> bool {
         .contains(&encoding)
 }
 
-/// In Latin text, accents stand among plain letters. `µm` alone would pass for Big5.
+/// In Latin text, accents stand among plain letters. `µm` alone would pass for Big5, and `€€€` for Cyrillic.
 fn has_foreign_words(sample: &[u8]) -> bool {
-    sample.windows(4).any(|bytes| bytes.iter().filter(|byte| !byte.is_ascii()).count() >= 3)
+    let is_foreign = |bytes: &[u8]| {
+        let mut high = bytes.iter().filter(|byte| !byte.is_ascii());
+        let is_one_word = bytes[1..3].iter().all(|&byte| byte > b';' && byte != b'|');
+        is_one_word && high.clone().count() >= 3 && high.next().is_some_and(|first| high.any(|byte| byte != first))
+    };
+    sample.windows(4).any(is_foreign)
 }
 
-/// Whether the guess would change a letter inside a word. The detector also turns `£1` into `Ł1`, `m³` into `mł`
-/// and `µm` into `ľm`.
+/// Whether the guess would change a letter inside a word, or make a word of two signs.
+/// The detector also turns `£1` into `Ł1`, `m³` into `mł` and `µm` into `ľm`.
 fn differs_in_words(sample: &[u8], guess: &'static Encoding) -> bool {
+    if !is_latin(guess) {
+        return sample
+            .split(|&byte| byte <= b';')
+            .any(|word| matches!(word, [first @ 0x80..=0xff, second @ 0x80..=0xff] if first != second));
+    }
     let decode =
         |encoding: &'static Encoding| encoding.decode_without_bom_handling(sample).0.chars().collect::<Vec<_>>();
     let (western, guessed) = (decode(WINDOWS_1252), decode(guess));
-    western.windows(3).zip(guessed.windows(3)).any(|(western, guessed)| {
-        western[1] != guessed[1] && western[1] != 'µ' && guessed[1..].iter().all(|letter| letter.is_alphabetic())
+    western.windows(2).zip(guessed.windows(2)).any(|(western, guessed)| {
+        western[0] != guessed[0] && western[0] != 'µ' && guessed[0].is_alphabetic() && guessed[1].is_ascii_alphabetic()
     })
 }

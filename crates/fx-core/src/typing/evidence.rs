@@ -223,7 +223,8 @@ impl Evidence {
 impl NumberEvidence {
     #[inline]
     pub fn observe(&mut self, numeral: &Numeral) {
-        *if numeral.is_code { &mut self.codes } else { &mut self.plain } += 1;
+        self.plain += u64::from(!numeral.is_code);
+        self.codes += u64::from(numeral.is_code && !numeral.is_lookalike);
         self.observe_spelling(numeral);
     }
 

@@ -89,6 +89,8 @@ pub(crate) struct Numeral {
     pub traits: u8,
     /// It is a code that a number would change: `00123`, `+5550100`, `12E3`, or over 15 digits.
     pub is_code: bool,
+    /// It is one of the middle two, which could be a slip in a column of numbers.
+    pub is_lookalike: bool,
     is_negative: bool,
     digits: u64,
     /// The last separator, which starts the fraction if it is the decimal mark, and the digits after it.
@@ -152,15 +154,16 @@ pub(crate) fn scan(text: &[u8]) -> Option<Numeral> {
     let last_is_mark = fits & runs.formats_with_last_as_mark() != Formats::NONE;
     let is_open = last_is_mark && fits.only_mark().is_none();
     let flag = |is_set: bool, flag: u8| if is_set { flag } else { 0 };
+    let is_lookalike = (runs.separators == 0 && exponent.is_some() && runs.rest[1].is_ascii_digit())
+        || (sign == Sign::Plus && !last_is_mark && runs.count >= 7);
     let mut numeral = Numeral {
         fits,
         traits: flag(runs.separators > 0, traits::MARKED)
             | flag(sign == Sign::Brackets, traits::BRACKETS)
             | flag(!(sign == Sign::None && runs.is_address(body)), traits::NOT_ADDRESS)
             | flag(is_open, if runs.last_separator == b'.' { traits::OPEN_POINT } else { traits::OPEN_COMMA }),
-        is_code: (body[0] == b'0' && runs.first > 1)
-            || (runs.separators == 0 && exponent.is_some() && runs.rest[1].is_ascii_digit())
-            || (sign == Sign::Plus && !last_is_mark && runs.count >= 7),
+        is_code: (body[0] == b'0' && runs.first > 1) || is_lookalike,
+        is_lookalike,
         is_negative: matches!(sign, Sign::Minus | Sign::Brackets),
         digits: runs.digits,
         last_separator: if last_is_mark { runs.last_separator } else { 0 },

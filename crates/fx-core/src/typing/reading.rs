@@ -45,6 +45,10 @@ pub(crate) enum Remark {
     ClockChange,
 }
 
+impl Remark {
+    pub const COUNT: usize = Self::ClockChange as usize + 1;
+}
+
 /// A cell's value, or for `Printed` a stored value that is delivered as its text.
 #[derive(Clone, Copy)]
 pub(crate) enum Outcome<'a> {

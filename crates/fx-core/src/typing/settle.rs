@@ -15,6 +15,9 @@ pub(crate) struct Habits {
     /// The mark and the order that its columns prove, if they agree.
     pub mark: Option<DecimalMark>,
     pub order: Option<Order>,
+    /// Whether its columns prove both marks, and both orders.
+    pub has_both_marks: bool,
+    pub has_both_orders: bool,
     /// The mark that its layout suggests: a comma for a file of semicolons.
     pub suggested_mark: Option<DecimalMark>,
     /// What the other files of the read prove, as the last resort.
@@ -43,6 +46,8 @@ pub(crate) struct Verdict {
 pub(crate) enum Doubt {
     /// Values like `1.250` were read with a decimal comma on the layout's word alone.
     AssumedComma,
+    /// They were read with a decimal point in a file whose other columns disagree.
+    AssumedPoint,
     /// Values like `1,250` could be read two ways.
     OpenNumbers,
     /// Values like `03/04/2025` could be read two ways.
@@ -64,21 +69,29 @@ impl Habits {
             let set = case.set_entry.map(|entry| &typing.set_columns[entry]);
             set.map(|set| kinds.contains(&set.kind) && !set.has_pattern())
         };
+        // A stray word keeps a column as text, and leaves its other values as good a proof as before.
         let marks = columns.clone().filter_map(|case| {
             let numbers = &case.evidence.numbers;
-            let all_fit = numbers.plain + numbers.amounts == case.evidence.open_texts() && !is_addresses(case.evidence);
+            let most_fit = (numbers.plain + numbers.amounts) * 3 > case.evidence.open_texts() * 2;
             match is_set_to(&case, &[SetType::Number]) {
                 Some(is_number) => numbers.likelier_mark().filter(|_| is_number),
-                None => numbers.fits.only_mark().filter(|_| all_fit),
+                None => {
+                    numbers.fits.only_mark().filter(|_| most_fit && numbers.codes == 0 && !is_addresses(case.evidence))
+                }
             }
         });
         let orders = columns.filter_map(|case| {
             let dates = &case.evidence.dates;
-            let all_fit =
-                dates.count == case.evidence.open_texts() && dates.only_day_first.min(dates.only_month_first) == 0;
-            dates.likelier_order().filter(|_| is_set_to(&case, &[SetType::Date, SetType::DateTime]).unwrap_or(all_fit))
+            let most_fit = dates.count * 3 > case.evidence.open_texts() * 2 && case.evidence.numbers.codes == 0;
+            let is_of_one_mind = most_fit && dates.only_day_first.min(dates.only_month_first) == 0;
+            dates
+                .likelier_order()
+                .filter(|_| is_set_to(&case, &[SetType::Date, SetType::DateTime]).unwrap_or(is_of_one_mind))
         });
-        Self { mark: agreed(marks), order: agreed(orders), suggested_mark, text_typing, ..Self::default() }
+        let (mark, order) = (agreed(marks.clone()), agreed(orders.clone()));
+        let (has_both_marks, has_both_orders) =
+            (mark.is_none() && marks.count() > 0, order.is_none() && orders.count() > 0);
+        Self { mark, order, has_both_marks, has_both_orders, suggested_mark, text_typing, ..Self::default() }
     }
 
     /// The reading of one column.
@@ -168,6 +181,9 @@ impl Habits {
             }
             (None, suggested) => match suggested.or(self.borrowed_mark) {
                 None if has(number::traits::OPEN_COMMA) => (None, Some(Doubt::OpenNumbers)),
+                _ if self.has_both_marks && has(number::traits::OPEN_POINT | number::traits::OPEN_COMMA) => {
+                    (Some(DecimalMark::Point), Some(Doubt::AssumedPoint))
+                }
                 mark => (mark.or(Some(DecimalMark::Point)), None),
             },
         }
@@ -182,7 +198,7 @@ impl Habits {
         let is_dotted =
             dates.traits & (moment::traits::NEEDS_ORDER | moment::traits::NOT_DOTTED) == moment::traits::NEEDS_ORDER;
         let marks = [typing.formats.only_mark(), self.mark, self.suggested_mark];
-        let is_european = is_dotted || marks.contains(&Some(DecimalMark::Comma));
+        let is_european = is_dotted || (marks.contains(&Some(DecimalMark::Comma)) && !self.has_both_orders);
         dates.likelier_order().or(self.order).or(is_european.then_some(Order::DayFirst)).or(self.borrowed_order)
     }
 }
@@ -211,7 +227,8 @@ pub(crate) fn is_in_the_way(text: &str, reading: Reading, evidence: &Evidence, t
         (Sighting::Marker(_), _) => false,
         (Sighting::Number(numeral), Reading::Number(mark)) => {
             let brackets_are_minus = evidence.numbers.traits & number::traits::MARKED != 0;
-            !(numeral.fits & typing.formats).allows(mark)
+            numeral.is_code
+                || !(numeral.fits & typing.formats).allows(mark)
                 || (numeral.traits & number::traits::BRACKETS != 0 && !brackets_are_minus)
         }
         (Sighting::Moment(moment), Reading::Date(order)) => {

@@ -46,13 +46,20 @@ pub(crate) fn is_like_null(text: &str) -> bool {
     ["-", "--", "?", "na", "n/a", "n.a.", "null", "none", "nil"].iter().any(|word| text.eq_ignore_ascii_case(word))
 }
 
+/// Whether the text is how a totals line names itself.
+pub(crate) fn says_total(text: &str) -> bool {
+    const STEMS: [&str; 10] = ["total", "sum", "gesamt", "somme", "soma", "totaal", "toplam", "razem", "итог", "合"];
+    text.len() <= 40
+        && text.to_lowercase().split_whitespace().any(|word| STEMS.iter().any(|stem| word.starts_with(stem)))
+}
+
 /// Whether the text is a unit of measure that plants and labs export.
 pub(crate) fn is_unit(text: &str) -> bool {
-    const UNITS: [&str; 58] = [
+    const UNITS: [&str; 60] = [
         "mg", "g", "kg", "t", "lb", "lbs", "oz", "µm", "mm", "cm", "m", "km", "in", "ft", "m2", "m²", "m3", "m³", "ml",
         "l", "l/min", "m/s", "km/h", "ms", "s", "sec", "min", "h", "°", "°c", "°f", "degc", "k", "mbar", "bar", "pa",
         "hpa", "kpa", "mpa", "psi", "mv", "v", "kv", "ma", "w", "kw", "mw", "kwh", "mwh", "hz", "rpm", "nm", "ppm",
-        "pcs", "pc", "kb", "mb", "gb",
+        "pcs", "pc", "stk", "ea", "kb", "mb", "gb",
     ];
     text.len() <= 5 && UNITS.iter().any(|unit| text.eq_ignore_ascii_case(unit))
 }
@@ -81,10 +88,7 @@ pub(crate) fn amount(text: &str) -> Option<Amount> {
     match (before.trim(), after.trim()) {
         ("", "%") | ("%", "") => Some(Amount { numeral: numeral.percent(), is_convertible: true }),
         ("", side) | (side, "") if is_currency(side) => Some(Amount { numeral, is_convertible: true }),
-        // `24V` and `5m` name parts more often than they measure.
-        ("", unit) if is_unit(unit) && (unit.len() < after.len() || unit.len() > 1) => {
-            Some(Amount { numeral, is_convertible: false })
-        }
+        ("", unit) if is_unit(unit) => Some(Amount { numeral, is_convertible: false }),
         _ => None,
     }
 }

@@ -74,9 +74,12 @@ impl<'a> Value<'a> {
 
 impl fmt::Display for Value<'_> {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        let mut text = Vec::new();
-        self.print(&mut text);
-        f.pad(&String::from_utf8_lossy(&text))
+        if let Self::Text(text) | Self::Digits(text) = self {
+            return f.pad(text);
+        }
+        let mut room = [0; print::ROOM];
+        let length = print::scalar(self, &mut room);
+        f.pad(str::from_utf8(&room[..length]).map_err(|_| fmt::Error)?)
     }
 }
 

@@ -75,6 +75,9 @@ pub(crate) fn float(number: f64, room: &mut Room) -> usize {
 
 #[inline(never)]
 fn any_float(number: f64, room: &mut Room) -> usize {
+    if (1e16..1e21).contains(&number.abs()) {
+        return put(room, 0, &number.to_string());
+    }
     let mut buffer = zmij::Buffer::new();
     let digits = buffer.format(number);
     put(room, 0, digits.strip_suffix(".0").unwrap_or(digits))

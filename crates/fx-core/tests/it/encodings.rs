@@ -17,6 +17,19 @@ fn signs_and_units_stay_western_without_a_warning() {
 }
 
 #[test]
+fn runs_of_one_sign_are_no_foreign_words() {
+    let file =
+        b"Place|Price|Card\nCaf\xe9 Rouge|\x80\x80\x80|\x95\x95\x95\x95 12\nDock|\xa3\xa3\xa3|\x95\x95\x95\x95 98\n";
+    assert_eq!(envelope(file, "{}")["result"][0]["Price"], "€€€");
+    assert_eq!(warnings(file, "{}"), [""; 0]);
+}
+
+#[test]
+fn a_mix_of_encodings_warns() {
+    assert!(warnings(["Ort\nKöln\nMünster\n".as_bytes(), b"Z\xfcrich\n"].concat(), "{}")[0].contains("mixes UTF-8"));
+}
+
+#[test]
 fn a_character_across_two_checking_windows_is_valid() {
     for padding in 0..4 {
         let file = format!("{}\n{}", "v".repeat(padding + 1), "🔩🔩🔩🔩🔩🔩🔩🔩\n".repeat(9000));

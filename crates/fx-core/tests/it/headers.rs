@@ -12,6 +12,9 @@ fn the_header_is_found_under_what_people_put_above_it() {
         (2, "# rig 4| run 2| day shift\nTime|Bar\n0|1.5\n1|1.6\n"),
         (2, "# logger 12\n# time|bar\n0|1.5\n1|1.6\n"),
         (2, "Source:|census\nTown|2020|2021|2022\nGraz|4|5|6\nBern|7|8|9\n"),
+        (3, "01.02.2024||List output||1\n\n|Material|Text|Unit\n\n|A1|Seal|PC\n|A2|Hose|M\n"),
+        (5, "Account|DE123\nFrom|01.01.2024\nTo|31.01.2024\n\nDay|Text|Sum|Left\n02.01.2024|Fee|4|9\n"),
+        (4, "Account|DE123\nFrom|01.01.2024\n\nDay|Text|Sum|Left\n"),
         (3, "Stock report\n\nName\nBolt\nNut\n"),
         (2, "Made by rig 4|Sample 12 of Monday| May 5\ncm-1|A\n4000|0.5\n3999|0.6\n"),
         (3, "Report for North| South| and West\n\nPart|Qty\nBolt|4\nNut|9\n"),
@@ -29,12 +32,39 @@ fn rows_that_could_be_the_table_are_never_a_preamble() {
         "Part|Qty\nBolt|4|new|A|x\nNut|9|old|B|y\n",
         "Note\nok\nstop|restart|again\nidle\nrun\n",
         "||Min|Max\nL1|day|18|24\nL2|day|17|26\n",
+        "code|country\nDE|Germany\nFR|France\nIT|Italy\nSource: a census| 2024| all rights| reserved\n",
+        "name|city\nA|Rome\nB|Oslo\nC|Bern\n\nExported|by|admin\nPage|1|of 1\n",
+        "Name||Qty|\nA|x|a|y\nB|x|b|y\nC|x|c|y\n",
+        "|Total net sales\n0|1.5\n1|2.5\n",
+        "What did you think?\nIt was very good\nI did not like it\n\nGreat\nNot bad at all\nOK\n",
+        "#tag\n#rust\n#go\nplain\nother\n",
+        "#ref|name|qty\nA1|x|open\nA2|y|1\nA3|z|2\nA4|w|3\n",
+        "# of items|name|qty\n1||2\n3|x|4\n",
         "Time|Temp\n\ns|degC\n0|20.5\n1|20.6\n",
         "Part|Qty\n\nBolt|4\n\nNut|9\n\n",
     ];
     for file in files {
         assert_eq!(metadata(file, "{}")["source"]["headerRow"], 1, "{file}");
     }
+}
+
+#[test]
+fn a_wide_row_far_down_takes_nothing_away() {
+    for rows_above in [30, 398, 399] {
+        let file = format!("name|city\n{}a|b|c|d\n{}", "x|y\n".repeat(rows_above), "x|y\n".repeat(50));
+        assert_eq!(metadata(file, "{}")["source"]["headerRow"], 1);
+    }
+}
+
+#[test]
+fn labels_that_look_like_a_table_give_way_with_a_warning() {
+    let file = format!("Device|Logger\nInterval|250\nGain|10\n\nTime|Bar|Flow\n{}", "1|2.5|7\n".repeat(30));
+    assert_eq!(
+        warnings(file, "{}"),
+        [
+            "Row 5 was taken for the header, but the table could also start at row 1; set startRow, or skipPreamble to false."
+        ]
+    );
 }
 
 #[test]
@@ -70,5 +100,6 @@ fn a_second_table_warns() {
 #[test]
 fn counting_to_three_is_no_totals_line() {
     assert_eq!(warnings("No|Part\n1|Bolt\n2|Nut\n3|Pin\n", "{}"), [""; 0]);
+    assert!(warnings("Bolt|1\nNut|2\nTotal|3\n", r#"{"hasHeaders": false}"#)[0].contains("skipFooterRows"));
     assert!(warnings("Part|Qty\nBolt|1.1\nNut|2.2\nAll|3.3\n", "{}")[0].contains("skipFooterRows"));
 }

@@ -57,6 +57,12 @@ fn a_set_type_drops_nothing_but_midnight() {
 }
 
 #[test]
+fn a_column_with_a_stray_word_still_proves_the_format_of_the_file() {
+    let file = "a|b|c|d\n1,5|1.250|01/13/2024|01/02/2024\n2,5|2.250|01/14/2024|\n3,75||01/15/2024|\nlost||open|\n";
+    assert_eq!(table(file, "{}").lines().nth(1), Some(r#""1,5" 1250 "01/13/2024" "2024-01-02""#));
+}
+
+#[test]
 fn a_warning_names_the_first_value_in_the_way() {
     let expected = "Column \"v\" stays text because \"2.5\" in row 3 is no number like the others; set its type in columnTypes, or list the value in nullValues.";
     assert_eq!(warnings("v\n1,5\n2.5\n3,25\nlost\n", "{}"), [expected]);
