@@ -5,12 +5,13 @@ use crate::scan::head::{HeadCell, HeadRow, Sort};
 /// How many rows under a row are taken for its body.
 pub(super) const BODY_ROWS: usize = 20;
 
-/// `# gain 10`, `#gain` or `// rig 4`. Not `#id,name`, a column called `#`, or a value such as `#1`.
+/// `# gain 10`, `#gain`, `#GAIN:,10` or `// rig 4`. Not `#id,name`, a column called `#`, or a value such as `#1`.
 pub(super) fn is_comment(row: &HeadRow) -> bool {
     let (first, is_alone) = (&row.cells[0], row.cells.len() == 1);
     let rest = first.text.trim().strip_prefix('#').or_else(|| first.text.trim().strip_prefix("//"));
     let is_value = |rest: &str| rest.starts_with(|c: char| c.is_ascii_digit()) || first.sort == Sort::Nothing;
-    first.column == 0 && rest.is_some_and(|rest| !is_value(rest) && (is_alone || rest.starts_with([' ', '#'])))
+    first.column == 0
+        && rest.is_some_and(|rest| !is_value(rest) && (is_alone || rest.starts_with([' ', '#']) || is_label(row)))
 }
 
 /// One cell that reads as a sentence or a label, not as a column's name.

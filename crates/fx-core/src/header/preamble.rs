@@ -69,7 +69,8 @@ struct Contest<'a> {
 impl Contest<'_> {
     fn claim(&self) -> Option<Claim> {
         if is_comment(self.rival) {
-            return (self.only_prose_above && is_commented_header(self.rival, self.body)).then_some(Claim::Sound);
+            let is_header = is_commented_header(self.rival, self.body);
+            return if self.only_prose_above { Some(Claim::Sound) } else { self.as_wider_row() }.filter(|_| is_header);
         }
         if is_comment(self.previous) && self.previous.cells.len() > 1 && self.comment_may_be_header() {
             return None;
@@ -171,7 +172,11 @@ fn weigh_against_table(above: &[HeadRow], rival_rows: usize, claim: Claim) -> Op
     runs(above).try_fold(claim, |claim, run| {
         let run = &run[run.iter().take_while(|row| is_comment(row) || is_title(row)).count()..];
         match run.len().saturating_sub(1) {
-            rows if rows >= MOST_LABELS && (rows >= rival_rows || looks_like_table(run)) => None,
+            rows if rows >= MOST_LABELS
+                && ((rows >= rival_rows && !run.iter().any(is_label)) || looks_like_table(run)) =>
+            {
+                None
+            }
             rows if looks_like_table(run) => (rival_rows >= rows * 4).then_some(Claim::Thin),
             _ => Some(claim),
         }

@@ -15,6 +15,7 @@ fn the_header_is_found_under_what_people_put_above_it() {
         (3, "01.02.2024||List output||1\n\n|Material|Text|Unit\n\n|A1|Seal|PC\n|A2|Hose|M\n"),
         (5, "Account|DE123\nFrom|01.01.2024\nTo|31.01.2024\n\nDay|Text|Sum|Left\n02.01.2024|Fee|4|9\n"),
         (4, "Account|DE123\nFrom|01.01.2024\n\nDay|Text|Sum|Left\n"),
+        (4, "#FILE:|run4\nMode|fast\n\n##Temp|Time|Load\n21.5|0.8|5\n21.8|0.9|6\n"),
         (3, "Stock report\n\nName\nBolt\nNut\n"),
         (2, "Made by rig 4|Sample 12 of Monday| May 5\ncm-1|A\n4000|0.5\n3999|0.6\n"),
         (3, "Report for North| South| and West\n\nPart|Qty\nBolt|4\nNut|9\n"),
