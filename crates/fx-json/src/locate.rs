@@ -58,11 +58,19 @@ pub(crate) fn records(source: &Source, text: &Text) -> Result<Records> {
 /// The one list of records in an object. With none, the object is a record itself, unless it
 /// holds an empty list, as the answer to a query without results does.
 fn in_document(source: &Source, survey: &Survey) -> Result<Records> {
-    let candidates = candidates(survey);
-    let (list, reason) = match candidates.as_slice() {
-        [only] => (*only, "it is the document's only list of records"),
+    let (candidates, report) = (candidates(survey), source.report());
+    report_contents(source, &candidates);
+    let list = match candidates.as_slice() {
+        [only] => {
+            report.decide("recordPath", &only.path, Basis::Detected, "it is the document's only list of records");
+            only
+        }
         [] => match survey.lists.iter().find(|list| list.holds == Holds::Nothing) {
-            Some(empty) => (empty, "the document has no records, and this list is empty"),
+            // Tomorrow's records may be in another list, so this is no decision to pin.
+            Some(empty) => {
+                report.source("recordPath", &empty.path);
+                empty
+            }
             None => return Ok(Records::whole_file(Framing::Sequence)),
         },
         [first, ..] => {
@@ -72,19 +80,13 @@ fn in_document(source: &Source, survey: &Survey) -> Result<Records> {
             return Err(error.with_hint(format!("set recordPath to one of them, such as {}", quote(&first.path))));
         }
     };
-    // Tomorrow's records may not be in the first of several empty lists, so that choice is not one to pin.
-    if candidates.is_empty() {
-        source.report().source("recordPath", &list.path);
-    } else {
-        source.report().decide("recordPath", &list.path, Basis::Detected, reason);
-    }
     Ok(Records { framing: Framing::Lists, ranges: vec![list.range.clone()], names: names_for(survey, list) })
 }
 
 fn at_path(source: &Source, text: &Text, path: &str) -> Result<Records> {
     let survey = Survey::of(text, source.guard(), Some(path))?;
     let candidates = candidates(&survey);
-    source.report().contents("recordPath", candidates.iter().map(|list| &list.path));
+    report_contents(source, &candidates);
 
     let found = &survey.at_path;
     // An object that holds records is a step on the way to them, and no record itself.
@@ -102,6 +104,12 @@ fn at_path(source: &Source, text: &Text, path: &str) -> Result<Records> {
     }
     let list = survey.lists.iter().find(|list| list.range == ranges[0]);
     Ok(Records { framing, ranges, names: list.map(|list| names_for(&survey, list)).unwrap_or_default() })
+}
+
+fn report_contents(source: &Source, candidates: &[&List]) {
+    if !candidates.is_empty() {
+        source.report().contents("recordPath", candidates.iter().map(|list| &list.path));
+    }
 }
 
 fn not_found(path: &str, survey: &Survey, candidates: &[&List]) -> Error {

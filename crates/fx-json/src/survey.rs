@@ -168,6 +168,8 @@ impl Walk<'_> {
         let noted = &mut self.noted[holds as usize];
         if (is_wanted && self.survey.at_path.lists.is_empty()) || (self.survey.documents == 0 && *noted < MOST_LISTS) {
             *noted += 1;
+            // A long key is repeated in the path of each list under it.
+            self.guard.check_value_size(self.path.len().saturating_mul(MOST_LISTS))?;
             let (path, parent) = (self.path.clone(), self.open.last().map(|parent| parent.start));
             let names = names.filter(|names| !names.is_empty());
             self.survey.lists.push(List { path, range: range.clone(), parent, holds, names });

@@ -2,9 +2,9 @@
 
 use std::io::Read;
 
-use fx_core::Result;
 use fx_core::node::syntax::{Cursor, Fault};
 use fx_core::plugin::{Guard, Text};
+use fx_core::{Error, Result};
 
 use crate::{asides, damage};
 
@@ -96,6 +96,9 @@ impl<'a> Window<'a> {
         let whole = whole_characters(&self.incoming);
         self.buffer.push_str(whole);
         self.incoming.drain(..whole.len());
+        if self.incoming.len() >= if self.is_at_end { 1 } else { char::MAX.len_utf8() } {
+            return Err(Error::damaged(format!("byte {} is not UTF-8", self.offset + self.buffer.len() as u64)));
+        }
         Ok(())
     }
 }

@@ -249,11 +249,11 @@ impl<'a> Cursor<'a> {
     }
 
     #[inline(always)]
-    fn word(&mut self, word: &[u8], token: Token) -> Result<Token, Fault> {
-        if !self.rest().starts_with(word) {
+    fn word<const LENGTH: usize>(&mut self, word: &[u8; LENGTH], token: Token) -> Result<Token, Fault> {
+        if self.rest().first_chunk() != Some(word) {
             return Err(if word.starts_with(self.rest()) { Fault::End } else { Fault::Value });
         }
-        self.at += word.len();
+        self.at += LENGTH;
         Ok(token)
     }
 }

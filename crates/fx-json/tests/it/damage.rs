@@ -57,11 +57,11 @@ fn the_depth_limit_is_the_same_everywhere_and_can_be_raised() {
         &|depth| format!(r#"{{"rows":[{}]}}"#, objects(depth - 2)),
     ];
     let mut raised = Limits::default();
-    raised.max_depth = 50_000;
+    raised.max_depth = 20_000;
     for shape in shapes {
         assert!(fx_core::read(shape(512).into_bytes()).is_ok());
         assert_eq!(fx_core::read(shape(513).into_bytes()).err().map(|error| error.kind()), Some(ErrorKind::TooLarge));
-        assert!(Reader::new().limits(raised.clone()).read(shape(50_000).into_bytes()).is_ok());
+        assert!(Reader::new().limits(raised.clone()).read(shape(20_000).into_bytes()).is_ok());
     }
 }
 

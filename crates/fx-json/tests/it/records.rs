@@ -62,6 +62,13 @@ fn the_end_of_a_long_document_counts() {
 }
 
 #[test]
+fn one_late_accent_in_a_code_page_is_decoded() {
+    let records = vec![format!(r#"{{"n":"{}"}}"#, "x".repeat(1000)); 1200].join(",");
+    let bytes = [br#"{"rows":["#, records.as_bytes(), b",{\"n\":\"D\xfcse\"}]}"].concat();
+    assert_eq!(fx_core::testing::envelope(bytes, "{}")["result"][1200]["n"], "Düse");
+}
+
+#[test]
 fn columns_name_the_rows_beside_them() {
     let expected = r#"[{"tag":"P1","v":3,"_column_3":true}]"#;
     assert_eq!(rows(r#"{"data":[["P1",3,true]],"index":[0],"columns":["tag","v"]}"#, "{}"), expected);
