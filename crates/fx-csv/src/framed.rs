@@ -39,12 +39,8 @@ impl Frame {
             return Ok(None);
         }
         // `startRow` may point at the header, below the only rule that touches it.
-        let head: Vec<Line<'_>> = lines(&sample.text, 0)
-            .take_while(|line| line.start < sample.start)
-            .last()
-            .into_iter()
-            .chain(sample.lines().take(SAMPLE_LINES))
-            .collect();
+        let line_above = lines(&sample.text, 0).take_while(|line| line.start < sample.start).last();
+        let head: Vec<Line<'_>> = line_above.into_iter().chain(sample.lines().take(SAMPLE_LINES)).collect();
         if !head.iter().any(|line| is_rule(line.text)) {
             return Ok(None);
         }
@@ -71,7 +67,8 @@ impl Frame {
         let (barred, bare): (Vec<&Line<'_>>, Vec<_>) = below.partition(|line| count(line) > 0);
         let is_boxed = header.text.trim().starts_with(bar);
         // Quoted names belong to a pipe-separated file, whatever is drawn under them.
-        if !is_first || (!is_boxed && (bare.len() > barred.len() + 1 || header.text.starts_with('"'))) {
+        let is_unboxed_text = !is_boxed && (bare.len() > barred.len() + 1 || header.text.starts_with('"'));
+        if !is_first || is_unboxed_text || sample.is_inside_quotes(header.start) {
             return None;
         }
         let positions = header.text.chars().enumerate().filter(|&(_, character)| character == bar);

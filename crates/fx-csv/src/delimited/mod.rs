@@ -7,7 +7,7 @@ use fx_core::plugin::{
     DecimalMark, Format, FormatInfo, Part, Parts, Probe, Report, Settings as _, Sink, Source, Strength, Table,
     TableInfo, Text, TextSettings,
 };
-use fx_core::{Basis, Error, ErrorKind, Result, register};
+use fx_core::{Basis, Result, register};
 
 use crate::detect::{self, Delimited, Sample};
 use crate::framed::{Frame, FramedTable};
@@ -49,12 +49,7 @@ impl Format for DelimitedFormat {
     fn open(&self, source: &Source) -> Result<Vec<Box<dyn Table>>> {
         let text = source.text(None)?;
         let sample = Sample::read(source, &text, 0)?;
-        if sample.is_all && sample.lines().all(|line| line.is_blank()) {
-            let message = "Unable to detect delimiter from CSV content: no line is left to be the header";
-            return Err(
-                Error::new(ErrorKind::EmptyFile, message).with_hint("check startRow, and that the export finished")
-            );
-        }
+        sample.check_has_header("Unable to detect delimiter from CSV content: no line is left to be the header")?;
         sample.report();
         let (report, settings) = (source.report(), source.settings::<Settings>());
         if let Some(frame) = Frame::find(&sample)? {

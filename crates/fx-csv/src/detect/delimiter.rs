@@ -22,8 +22,11 @@ pub(super) fn choose(sample: &Sample<'_>, dialect_of: &dyn Fn(char) -> Dialect) 
     };
     let usual = fits(&USUAL, &sample.text[sample.start..]);
     let first_line = sample.lines().find(|line| !line.is_blank()).map_or("", |line| line.text);
-    let voters: Vec<&Fit> = usual.iter().filter(|fit| fit.rows[0].width > 1).collect();
-    if !voters.iter().any(|fit| fit.is_even_from(0) && !is_incidental(fit)) {
+    // What stands inside the quotes of `Part,"Size;w;h;d"` has no vote, although to a semicolon they are no quotes.
+    let has_quoted_names = usual.iter().any(|fit| fit.rows[0].quoted > 0 && !fit.rows[0].was_repaired);
+    let is_torn = |row: &Row| has_quoted_names && row.tears_quotes && row.quoted == 0;
+    let voters: Vec<&Fit> = usual.iter().filter(|fit| fit.rows[0].width > 1 && !is_torn(&fit.rows[0])).collect();
+    if !voters.iter().any(|fit| fit.is_even_from(0) && !fit.is_incidental()) {
         let is_rival = |fit: &&Fit| voters.is_empty() || !matches!(fit.delimiter(), Some(':' | ' '));
         if let Some(fit) = fits(&RARE, first_line).iter().filter(is_rival).find(|fit| is_plain(sample, fit)) {
             return (fit.delimiter(), "it splits every row alike, and no usual delimiter does");
@@ -63,13 +66,8 @@ fn best<'f>(fits: impl DoubleEndedIterator<Item = &'f Fit>, first_row: impl Fn(&
         let presence = tenths(share(rows, |row| row.width > 1 && !row.was_repaired));
         let is_tab = fit.delimiter() == Some('\t');
         let evenness = tenths(fit.evenness_from(index));
-        (presence, !is_incidental(fit), evenness, is_tab, rows[0].starts_with_numeral, rows[0].width)
+        (presence, !fit.is_incidental(), evenness, is_tab, rows[0].starts_with_numeral, rows[0].width)
     })
-}
-
-/// Whether the candidate is a comma that may just be part of decimals and sentences.
-fn is_incidental(fit: &Fit) -> bool {
-    fit.delimiter() == Some(',') && fit.rows.iter().all(|row| row.is_incidental)
 }
 
 /// Whether the first row, which chose `winner`, is only a title above the table that `rival` splits, like
@@ -87,7 +85,7 @@ fn is_title_above(sample: &Sample<'_>, winner: &Fit, rival: &Fit) -> bool {
     let is_set_apart = winner.rows.get(1).is_some_and(|second| second.start > title.next);
     let looks_like_title = title.is_incidental || is_set_apart || sample.text[title.start..].starts_with('#');
     // The winner's own table may start lower down, below a label that the rival splits.
-    let has_own_table = winner.header_index > 0 && winner.is_even_from(winner.header_index) && !is_incidental(winner);
+    let has_own_table = winner.header_index > 0 && winner.is_even_from(winner.header_index) && !winner.is_incidental();
     !has_own_table && (looks_like_title || (width_under_winner == 1 && !header.is_incidental && header.numerals == 0))
 }
 
@@ -96,9 +94,12 @@ fn below_lone_name(sample: &Sample<'_>, fits: &[Fit]) -> Verdict {
     let is_table = |fit: &&Fit| {
         let (table, evenness) = (fit.table(), fit.evenness_from(fit.header_index));
         let is_most_rows = share(&fit.rows, |row| row.width > 1) >= 0.5;
-        let has_full_header = table[0].width > 2 && table[0].numerals == 0 && !table[0].is_prose;
+        let has_full_header = table[0].width > 2
+            && table[0].numerals == 0
+            && !table[0].is_prose
+            && share(&table[1..], |row| row.width > 1) >= 0.5;
         let is_regular = evenness > 0.6 || (has_full_header && table.iter().all(|row| row.width <= table[0].width));
-        let is_after_long_preamble = table.len() > 2 && evenness >= 0.9 && !is_incidental(fit);
+        let is_after_long_preamble = table.len() > 2 && evenness >= 0.9 && !fit.is_incidental();
         ((is_most_rows && is_regular) || is_after_long_preamble) && !is_one_column(sample, fit)
     };
     // A few stray tabs at the bottom split their rows perfectly, so first ask which table has the most rows.

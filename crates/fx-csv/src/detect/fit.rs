@@ -31,8 +31,8 @@ pub(super) struct Row {
     pub is_prose: bool,
     /// Whether each delimiter stands between digits or is prose, as a comma inside a value does.
     pub is_incidental: bool,
-    /// Whether each delimiter stands between digits.
-    pub is_decimal: bool,
+    /// Whether a pair of quotes is torn apart, so that two values hold half each.
+    pub tears_quotes: bool,
 }
 
 impl Fit {
@@ -91,24 +91,26 @@ impl Fit {
         self.table().iter().rev().skip(1).all(|row| row.width == self.width())
     }
 
-    /// Whether the delimiter is a comma that only ever stands between digits.
-    pub fn is_decimal_comma(&self) -> bool {
-        self.delimiter() == Some(',') && self.rows.iter().all(|row| row.is_decimal)
+    /// Whether the delimiter is a comma that may just be part of decimals and sentences.
+    pub fn is_incidental(&self) -> bool {
+        self.delimiter() == Some(',') && self.rows.iter().all(|row| row.is_incidental)
     }
 
-    /// How many rows of the table are of another width than the header.
+    /// How many rows, titles aside, are of another width than the header.
     pub fn uneven_rows(&self) -> usize {
-        self.table().iter().filter(|row| row.width != self.width()).count()
+        let above = self.rows[..self.header_index].iter().filter(|row| row.width > 1);
+        above.chain(self.table()).filter(|row| row.width != self.width()).count()
     }
 }
 
 impl Row {
     fn new(start: usize, record: &Record<'_>) -> Self {
         let values = &record.values;
-        let is_prose = |after: &str| after.strip_prefix(' ').is_some_and(|rest| !rest.starts_with(' '));
+        let is_prose =
+            |before: &str, after: &str| !before.ends_with(' ') && after.starts_with(' ') && !after.starts_with("  ");
         let is_digit = |character: char| character.is_ascii_digit();
         let is_decimal = |before: &str, after: &str| before.ends_with(is_digit) && after.starts_with(is_digit);
-        let mut pairs = values.iter().zip(values.iter().skip(1));
+        let pairs = values.iter().zip(values.iter().skip(1));
         Self {
             start,
             next: record.next,
@@ -117,9 +119,13 @@ impl Row {
             starts_with_numeral: is_numeral(&values[0]),
             quoted: record.quoted,
             was_repaired: record.was_repaired,
-            is_prose: pairs.clone().all(|(_, after)| is_prose(after)),
-            is_incidental: pairs.clone().all(|(before, after)| is_prose(after) || is_decimal(before, after)),
-            is_decimal: pairs.all(|(before, after)| is_decimal(before, after)),
+            is_prose: pairs.clone().all(|(before, after)| is_prose(before, after)),
+            is_incidental: pairs.clone().all(|(before, after)| is_prose(before, after) || is_decimal(before, after)),
+            tears_quotes: values
+                .iter()
+                .filter(|value| value.bytes().filter(|&byte| byte == b'"').count() % 2 == 1)
+                .count()
+                > 1,
         }
     }
 }

@@ -70,13 +70,14 @@ fn between_gutters(sample: &Sample<'_>, mut lines: Vec<Line<'_>>, is_known: bool
     let (header, rest) = lines.get(top..)?.split_first()?;
     // A footer or a section title is a sentence, and would block the gutters.
     let mut body: Vec<&Line<'_>> = rest.iter().filter(|line| has_gap(line.text)).collect();
-    if body.len() * 2 < rest.len() {
+    let has_few_gaps = body.len() * 2 < rest.len();
+    if has_few_gaps {
         body = rest.iter().collect();
     }
     let (header_ink, body_ink) = (Ink::of([header]), Ink::of(body.iter().copied()));
     let pieces = body_ink.with(&header_ink).runs();
     let has_wide_gutter = pieces.windows(2).any(|pair| pair[1].start - pair[0].end > 1);
-    if !is_known && (!has_wide_gutter || body.is_empty() || top > rest.len() + 1) {
+    if !is_known && (!has_wide_gutter || has_few_gaps || body.is_empty() || top > rest.len() + 1) {
         return None;
     }
     let all: Vec<&Line<'_>> = std::iter::once(header).chain(body).collect();
@@ -92,14 +93,11 @@ fn between_gutters(sample: &Sample<'_>, mut lines: Vec<Line<'_>>, is_known: bool
             has_values(last) || is_named(&piece)
         } else {
             let is_numbers = |range| all[1..].iter().all(|line| is_numeral(slice(line.text, range)));
-            is_named(&piece)
-                && has_values(&piece)
-                && (has_values(last) || all.len() >= LINES_PAST_CHANCE && !header_ink.has(last.end - 1))
-                && (all.len() >= LINES_PAST_CHANCE
-                    || !header_ink.has(last.end - 1)
-                    || is_numbers(last)
-                    || is_numbers(&piece)
-                    || !has_wide_gutter)
+            // One space in every line may just be the one in `First name` and `Maria Lopez`.
+            let are_names_apart = !header_ink.has(last.end - 1) || !header_ink.has(piece.start);
+            let is_past_chance =
+                all.len() >= LINES_PAST_CHANCE || !has_wide_gutter || is_numbers(last) || is_numbers(&piece);
+            is_named(&piece) && (are_names_apart || (has_values(last) && has_values(&piece) && is_past_chance))
         };
         if is_gutter { columns.push(piece) } else { last.end = piece.end }
     }
@@ -125,11 +123,18 @@ fn header_index(lines: &[Line<'_>], is_placed: bool) -> usize {
             break;
         }
         let spanned = pieces.iter().filter(|piece| line.touches(piece)).count();
-        if spanned > 1 && (has_gap(lines[index].text) || spanned == pieces.len() && line.runs().len() == spanned) {
+        // Names that fill their columns leave no gap, but then each stands over its own values.
+        let is_tight_header =
+            index + 1 == top && spanned == line.runs().len() && (spanned == pieces.len() || is_data(lines[top].text));
+        if spanned > 1 && (has_gap(lines[index].text) || is_tight_header) {
             (top, ink) = (index, ink.with(&line));
         }
     }
     top
+}
+
+fn is_data(line: &str) -> bool {
+    line.split(' ').any(is_numeral)
 }
 
 /// Where to cut a gutter, so that values wider than any in the sample still fit: text grows to the right

@@ -14,7 +14,7 @@ mod quoting;
 mod repairs;
 mod sample;
 
-use fit::Fit;
+use fit::{Fit, share};
 use fx_core::{Basis, Result};
 pub(crate) use sample::Sample;
 
@@ -84,10 +84,13 @@ pub(crate) fn is_fixed_width(sample: &Sample<'_>, has_set_columns: bool) -> bool
     let Ok(found) = delimited(sample) else { return false };
     let fit = Fit::new(sample, found.dialect);
     let header = aligned.map_or(sample.start, |aligned| aligned.header);
+    let is_above_table = fit.header().is_none_or(|row| row.start > header);
+    let is_seldom = share(fit.table(), |row| row.width > 1) <= 0.5 && fit.table().len() > 1;
     match &*fit.dialect.delimiter {
+        _ if share(fit.table(), |row| row.quoted > 0) >= 0.5 && !has_set_columns => false,
         "" | " " => true,
-        // Names and decimals hold commas, but then the header has none, or they all stand between digits.
-        "," => fit.header().is_none_or(|row| row.start > header) || fit.is_decimal_comma(),
-        _ => !fit.is_even_from(fit.header_index),
+        // Names and decimals hold commas, but then the header has none, or each is in a number or a phrase.
+        "," => is_above_table || is_seldom || fit.is_incidental(),
+        _ => is_seldom || (is_above_table && !fit.is_even_from(fit.header_index)),
     }
 }

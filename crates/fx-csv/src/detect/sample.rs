@@ -4,7 +4,7 @@ use std::borrow::Cow;
 
 use fx_core::plugin::{Source, Text};
 use fx_core::settings::{HeaderMatch, HeaderSettings, RangeMode, RowSettings};
-use fx_core::{Basis, Result};
+use fx_core::{Basis, Error, ErrorKind, Result};
 
 use super::delimiter::USUAL;
 use crate::lines::{FENCE, Line, Skipped, last_line_end, lines};
@@ -93,6 +93,22 @@ impl<'a> Sample<'a> {
         Parser::new(dialect, &self.text, self.source.guard().limits())
     }
 
+    /// Fails with `message` if the file is blank, or if the header should be where nothing is.
+    pub fn check_has_header(&self, message: &str) -> Result<()> {
+        let is_needed = self.has_headers || self.text.trim().is_empty();
+        if is_needed && self.is_all && self.lines().all(|line| line.is_blank()) {
+            return Err(
+                Error::new(ErrorKind::EmptyFile, message).with_hint("check startRow, and that the export finished")
+            );
+        }
+        Ok(())
+    }
+
+    /// Whether an odd number of quotes comes before `offset`, so that what stands there is most likely in a value.
+    pub fn is_inside_quotes(&self, offset: usize) -> bool {
+        memchr::memchr_iter(b'"', &self.text.as_bytes()[..offset]).count() % 2 == 1
+    }
+
     /// Reports what the sample left out.
     pub fn report(&self) {
         let report = self.source.report();
@@ -111,13 +127,12 @@ impl<'a> Sample<'a> {
         }
     }
 
-    /// A table copied from a chat or a README keeps its fence. A fence after an odd number of quotes is
-    /// inside a value.
+    /// A table copied from a chat or a README keeps its fence.
     fn find_fence(&mut self) {
         let is_fence = |line: &Line<'_>| line.text.trim_start().starts_with(FENCE);
         let Some(open) = lines(&self.text, 0).take(LINES_BEFORE_FENCE).find(is_fence) else { return };
         let language = open.text.trim().trim_start_matches('`').trim();
-        if self.text[..open.start].matches('"').count() % 2 == 1 || !language.chars().all(char::is_alphanumeric) {
+        if self.is_inside_quotes(open.start) || !language.chars().all(char::is_alphanumeric) {
             return;
         }
         let close =

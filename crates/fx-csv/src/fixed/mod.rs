@@ -66,6 +66,7 @@ impl Format for FixedWidthFormat {
             sample = Sample::read(source, &text, 0)?;
             aligned = gutters::find(&sample, true);
         }
+        sample.check_has_header("no line is left to be the header")?;
         sample.report();
         let (ranges, rest_from) = match columns {
             SetColumns::Ranges(ranges) => {
@@ -86,8 +87,11 @@ impl Format for FixedWidthFormat {
                 (ranges, last_start)
             }
         };
-        let count = ranges.len() + usize::from(is_inferred);
-        source.guard().check_columns(count)?;
+        source.guard().check_columns(ranges.len())?;
+        // Widths that `fx pin` froze read the titles as the first read did. Other widths cut every line.
+        let has_same_cuts = |aligned: &Aligned| ranges.iter().map(|range| &range.start).eq(&aligned.starts);
+        let header =
+            aligned.filter(|aligned| is_inferred || has_same_cuts(aligned)).map_or(0, |aligned| aligned.header);
         let is_bytes = settings.width_unit == WidthUnit::Bytes;
         if is_bytes && is_inferred {
             report.ignore("widthUnit", "widths that fx finds count characters");
@@ -103,7 +107,7 @@ impl Format for FixedWidthFormat {
             ranges,
             rest_from,
             is_inferred,
-            header: aligned.filter(|aligned| aligned.starts.len() == count).map_or(0, |aligned| aligned.header),
+            header: header,
             trims: source.settings::<ValueSettings>().trim_whitespace,
             drops_rules,
             skipped: sample.skipped,

@@ -21,6 +21,11 @@ fn short_rows_with_lists_do_not_overrule_the_header() {
 }
 
 #[test]
+fn nothing_inside_quotes_has_a_vote() {
+    check_delimiter("Part,Qty,\"Size;w;h;d\"", "{}", ",");
+}
+
+#[test]
 fn without_names_the_best_fit_wins() {
     check_delimiter("1,5;2,5;3,5\n4,5;5,5;6,5\n", "{}", ";");
     check_delimiter("7,Harbour,a|b|c|d|e\n8,Mill,f|g|h|i|j\n", "{}", ",");
@@ -29,7 +34,7 @@ fn without_names_the_best_fit_wins() {
 
 #[test]
 fn the_row_that_the_settings_name_votes() {
-    let text = "a,b,c\n\"x\ny\",2,3\nPart;Qty\nBolt;4\n";
+    let text = "a,b,c\n\"x\ny\";2,3\nPart;Qty\nBolt;4\n";
     check(text, r#"{"startRow": 3}"#, &["Part¦Qty", "Bolt¦4"]);
     check(text, r#"{"headerSearchText": "qty", "headerSearchMatch": "exact"}"#, &["Part¦Qty", "Bolt¦4"]);
 }

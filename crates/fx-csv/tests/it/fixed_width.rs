@@ -24,6 +24,17 @@ fn single_spaces_part_columns_only_under_names() {
 }
 
 #[test]
+fn commas_in_names_and_values_are_no_delimiter() {
+    check("Name        Age\nSmith, Jo    31\nDoe, Al      44\n", "{}", &["Name¦Age", "Smith, Jo¦31", "Doe, Al¦44"]);
+    check("Part  Size, mm\nBolt         4\nNut          9\n", "{}", &["Part¦Size, mm", "Bolt¦4", "Nut¦9"]);
+}
+
+#[test]
+fn a_stray_double_space_is_no_gutter() {
+    check("Name\nAnn\nJo  Smith\nAl\n", "{}", &["Name", "Ann", "Jo  Smith", "Al"]);
+}
+
+#[test]
 fn padding_stays_when_trimming_is_off() {
     let config = r#"{"columnWidths": "3,2", "hasHeaders": false, "trimWhitespace": false, "valueTypes": "text"}"#;
     check("a   b  \n", config, &["_column_1¦_column_2", "a  ¦ b"]);

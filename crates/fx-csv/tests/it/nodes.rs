@@ -85,7 +85,7 @@ proptest! {
         column in select(&[",", "||", "|~|", ";", "§", " | "][..]),
         row in select(&["\\r\\n", "\\n", "~~", ";\\n", "é"][..]),
     ) {
-        let options = json!({"ColumnDelimiter": column, "RowDelimiter": row});
+        let options = json!({"ColumnDelimiter": column, "RowDelimiter": row, "EscapeFormulas": false});
         let document = run("flatfile.create", &options, &json!({"Items": objects(&rows)})).unwrap();
         prop_assert_eq!(run("flatfile.parse", &options, &document), Ok(json!({"Rows": objects(&rows)})));
     }

@@ -31,6 +31,12 @@ fn a_code_fence_bounds_the_table() {
 }
 
 #[test]
+fn a_table_inside_a_value_is_a_value() {
+    let value = "Here:\n| a | b |\n|---|---|\n| 1 | 2 |";
+    check(format!("Id,Answer\nA,\"{value}\"\n"), "{}", &["Id¦Answer", &format!("A¦{value}")]);
+}
+
+#[test]
 fn lines_wrapped_in_quotes_are_unwrapped() {
     let expected = ["Part¦Note¦Qty", "Bolt¦long, thin¦4", "Nut¦flat¦9"];
     check(fixture("lines_wrapped_in_quotes.csv"), "{}", &expected);
