@@ -60,7 +60,9 @@ impl Frame {
         let (&usual, _) = counts.iter().max_by_key(|&(_, lines)| lines)?;
         // SAP puts smaller boxes, with the title and statistics, above the list.
         let ruled = || (0..head.len()).filter(|&index| count(&head[index]) > 0 && (is_under(index) || is_over(index)));
-        let index = ruled().find(|&index| count(&head[index]) == usual).or_else(|| ruled().next())?;
+        let first = ruled().next()?;
+        let is_sap = is_over(first) && head[first - 1].text.starts_with('-');
+        let index = ruled().find(|&index| is_sap && count(&head[index]) == usual).unwrap_or(first);
         let header = head[index];
         let is_first = head[..index].iter().all(|line| count(line) != count(&header) || line.start < sample.start);
         let below = head[index + 1..].iter().filter(|line| !line.is_blank() && !is_rule(line.text));

@@ -68,7 +68,11 @@ impl<'a> Splitter<'a> {
     ) -> Option<Self> {
         let byte = |text: &str| (text.len() <= 1).then(|| text.bytes().next().unwrap_or(NOTHING));
         let (delimiter, quote) = (byte(&dialect.delimiter)?, byte(&dialect.quote)?);
-        if dialect.unwraps_lines || text.len() >= HAS_DOUBLED as usize {
+        if dialect.unwraps_lines
+            || dialect.saved_as.is_some()
+            || dialect.merges_spaces
+            || text.len() >= HAS_DOUBLED as usize
+        {
             return None;
         }
         sink.share(text);

@@ -95,6 +95,13 @@ fn report_dialect(report: &Report, found: &Delimited, settings: &Settings) -> Re
     report.decide("escape", escape, basis, reason);
     if dialect.unwraps_lines {
         report.decide("repairLines", true, Basis::Detected, "whole lines are wrapped in quotes");
+    } else if dialect.saved_as.is_some() {
+        report.decide(
+            "repairLines",
+            true,
+            Basis::Detected,
+            "a spreadsheet saved the lines again with another delimiter",
+        );
     } else if dialect.skipped.row_counts {
         report.decide("repairLines", true, Basis::Detected, "the dashes under the header are no row");
     }

@@ -7,9 +7,9 @@ use crate::parse::Dialect;
 /// In order of preference: the first are the least likely to be part of a value.
 pub(super) const USUAL: [char; 4] = ['\t', ';', ',', '|'];
 
-/// Hive's ^A, ASCII's unit separator, Concordance's DC4, and what people pick when their text holds all of
+/// Hive's ^A, ASCII's unit separator, Concordance's DC4, the full-width comma, and what people pick when their text holds all of
 /// the usual four.
-const RARE: [char; 10] = ['\u{1}', '\u{1f}', '\u{14}', '¦', '│', '§', '~', '^', ':', ' '];
+const RARE: [char; 11] = ['\u{1}', '\u{1f}', '\u{14}', '¦', '│', '§', '，', '~', '^', ':', ' '];
 
 type Verdict = (Option<char>, &'static str);
 
@@ -24,13 +24,19 @@ pub(super) fn choose(sample: &Sample<'_>, dialect_of: &dyn Fn(char) -> Dialect) 
     let first_line = sample.lines().find(|line| !line.is_blank()).map_or("", |line| line.text);
     // What stands inside the quotes of `Part,"Size;w;h;d"` has no vote, although to a semicolon they are no quotes.
     let has_quoted_names = usual.iter().any(|fit| fit.rows[0].quoted > 0 && !fit.rows[0].was_repaired);
-    let is_torn = |row: &Row| has_quoted_names && row.tears_quotes && row.quoted == 0;
-    let voters: Vec<&Fit> = usual.iter().filter(|fit| fit.rows[0].width > 1 && !is_torn(&fit.rows[0])).collect();
+    let is_torn = |fit: &Fit| {
+        let halves = first_line.split(&fit.dialect.delimiter).filter(|name| name.matches('"').count() % 2 == 1);
+        has_quoted_names && fit.rows[0].quoted == 0 && halves.count() > 1
+    };
+    let voters: Vec<&Fit> = usual.iter().filter(|fit| fit.rows[0].width > 1 && !is_torn(fit)).collect();
     if !voters.iter().any(|fit| fit.is_even_from(0) && !fit.is_incidental()) {
         let is_rival = |fit: &&Fit| voters.is_empty() || !matches!(fit.delimiter(), Some(':' | ' '));
         if let Some(fit) = fits(&RARE, first_line).iter().filter(is_rival).find(|fit| is_plain(sample, fit)) {
             return (fit.delimiter(), "it splits every row alike, and no usual delimiter does");
         }
+    }
+    if voters.is_empty() && first_line.contains(' ') && numbers_between_spaces(sample, &dialect_of(' ')).is_some() {
+        return (Some(' '), "spaces part the numbers of every row");
     }
     let has_vote = sample.has_headers && voters.iter().all(|fit| fit.rows[0].numerals == 0);
     let winner = if has_vote { header_vote(&voters) } else { best_fit(&voters) };
@@ -132,10 +138,22 @@ fn is_amount(text: &str) -> bool {
         && groups.iter().rev().skip(1).rev().skip(1).all(|group| group.len() == 3)
 }
 
+/// The fit with each run of spaces as one delimiter, if that leaves even rows of numbers, as Fortran prints them.
+pub(super) fn numbers_between_spaces(sample: &Sample<'_>, dialect: &Dialect) -> Option<Fit> {
+    if !sample.lines().take(100).any(|line| line.text.contains("  ")) {
+        return None;
+    }
+    let fit = Fit::new(sample, Dialect { merges_spaces: true, ..dialect.clone() });
+    let is_numbers = fit.rows.len() > 2 && fit.rows[1..].iter().all(|row| row.numerals == row.width);
+    (is_numbers && fit.is_even_from(0)).then_some(fit)
+}
+
 /// Whether a rare delimiter has plain evidence: it splits the first row and all others alike.
 fn is_plain(sample: &Sample<'_>, fit: &Fit) -> bool {
     let [first, body @ ..] = &fit.rows[..] else { return false };
-    if body.is_empty() || !fit.is_even_from(0) {
+    // R's `write.table` has no name for its column of row names.
+    let lacks_first_name = first.quoted == first.width && fit.width() == first.width + 1 && fit.is_even_from(1);
+    if body.is_empty() || !(fit.is_even_from(0) || lacks_first_name) {
         return false;
     }
     let line = sample.text[first.start..first.next].trim();

@@ -31,8 +31,6 @@ pub(super) struct Row {
     pub is_prose: bool,
     /// Whether each delimiter stands between digits or is prose, as a comma inside a value does.
     pub is_incidental: bool,
-    /// Whether a pair of quotes is torn apart, so that two values hold half each.
-    pub tears_quotes: bool,
 }
 
 impl Fit {
@@ -121,11 +119,6 @@ impl Row {
             was_repaired: record.was_repaired,
             is_prose: pairs.clone().all(|(before, after)| is_prose(before, after)),
             is_incidental: pairs.clone().all(|(before, after)| is_prose(before, after) || is_decimal(before, after)),
-            tears_quotes: values
-                .iter()
-                .filter(|value| value.bytes().filter(|&byte| byte == b'"').count() % 2 == 1)
-                .count()
-                > 1,
         }
     }
 }

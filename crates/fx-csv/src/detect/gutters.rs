@@ -95,8 +95,12 @@ fn between_gutters(sample: &Sample<'_>, mut lines: Vec<Line<'_>>, is_known: bool
             let is_numbers = |range| all[1..].iter().all(|line| is_numeral(slice(line.text, range)));
             // One space in every line may just be the one in `First name` and `Maria Lopez`.
             let are_names_apart = !header_ink.has(last.end - 1) || !header_ink.has(piece.start);
-            let is_past_chance =
-                all.len() >= LINES_PAST_CHANCE || !has_wide_gutter || is_numbers(last) || is_numbers(&piece);
+            let are_values_apart = !body_ink.has(last.end - 1) || !body_ink.has(piece.start);
+            let is_past_chance = are_values_apart
+                || all.len() >= LINES_PAST_CHANCE
+                || !has_wide_gutter
+                || is_numbers(last)
+                || is_numbers(&piece);
             is_named(&piece) && (are_names_apart || (has_values(last) && has_values(&piece) && is_past_chance))
         };
         if is_gutter { columns.push(piece) } else { last.end = piece.end }

@@ -3,7 +3,7 @@
 //! 1. [`Sample`]: the head of the file, and where in it the settings, a `sep=` line and a code fence put the table.
 //! 2. [`delimiter`]: the header's vote, and what may overrule it.
 //! 3. [`quoting`]: the quote and its escape.
-//! 4. [`repairs`]: wrapped lines, bare line feeds and a rule under the header.
+//! 4. [`repairs`]: wrapped and padded lines, bare line feeds and a rule under the header.
 //!
 //! [`gutters`] finds the columns of text that has no delimiter. Each stage judges a dialect by its [`Fit`].
 
@@ -42,7 +42,7 @@ pub(crate) fn delimited(sample: &Sample<'_>) -> Result<Delimited> {
         }
         Dialect { escape: settings.escape, skipped: sample.skipped.clone(), ..dialect }
     };
-    let (mut delimiter, basis, mut reason) = match (settings.delimiter_choice()?, sample.stated_delimiter) {
+    let (delimiter, basis, mut reason) = match (settings.delimiter_choice()?, sample.stated_delimiter) {
         (Choice::Set(delimiter), _) => (delimiter, Basis::Setting, "the config sets it"),
         (Choice::Auto, Some(stated)) => (Some(stated), Basis::Declared, "the file's sep= line states it"),
         (Choice::Auto, None) => {
@@ -50,15 +50,23 @@ pub(crate) fn delimited(sample: &Sample<'_>) -> Result<Delimited> {
             (delimiter, Basis::Detected, reason)
         }
     };
-    let mut wrapped = None;
-    if sample.repairs_lines && (delimiter.is_some() || basis == Basis::Detected) {
-        let candidates = delimiter.as_ref().map_or(&delimiter::USUAL[..], std::slice::from_ref);
-        wrapped = candidates.iter().find_map(|&candidate| repairs::wrapped_lines(sample, dialect_of(Some(candidate))));
+    // Wrapped lines hide their delimiter from the vote, and padded lines show another.
+    let is_open = basis == Basis::Detected;
+    let repair = |is_open: bool, repair: fn(&Sample<'_>, Dialect) -> Option<Dialect>| {
+        let candidates = if is_open { &delimiter::USUAL[..] } else { delimiter.as_slice() };
+        candidates
+            .iter()
+            .filter(|_| sample.repairs_lines)
+            .find_map(|&candidate| repair(sample, dialect_of(Some(candidate))))
+    };
+    let repaired = repair(is_open, repairs::padded_lines)
+        .or_else(|| repair(is_open && delimiter.is_none(), repairs::wrapped_lines));
+    let mut fit = Fit::new(sample, repaired.unwrap_or_else(|| dialect_of(delimiter)));
+    if fit.delimiter() != delimiter {
+        reason = "it splits the lines evenly once they are unwrapped";
+    } else if delimiter == Some(' ') {
+        fit = delimiter::numbers_between_spaces(sample, &fit.dialect).unwrap_or(fit);
     }
-    if let (Some(dialect), None) = (&wrapped, delimiter) {
-        (delimiter, reason) = (dialect.delimiter.chars().next(), "it splits the lines inside their quotes evenly");
-    }
-    let fit = Fit::new(sample, wrapped.unwrap_or_else(|| dialect_of(delimiter)));
     let fit = quoting::choose(sample, fit, quote == Choice::Auto);
     let even_from = fit.is_even_before_last().then(|| fit.header().map(|header| header.next)).flatten();
     let mut dialect = Dialect { width: fit.width(), ..fit.dialect.clone() };
@@ -83,11 +91,13 @@ pub(crate) fn is_fixed_width(sample: &Sample<'_>, has_set_columns: bool) -> bool
     }
     let Ok(found) = delimited(sample) else { return false };
     let fit = Fit::new(sample, found.dialect);
+    let columns = aligned.as_ref().map(|aligned| aligned.starts.len());
     let header = aligned.map_or(sample.start, |aligned| aligned.header);
     let is_above_table = fit.header().is_none_or(|row| row.start > header);
     let is_seldom = share(fit.table(), |row| row.width > 1) <= 0.5 && fit.table().len() > 1;
     match &*fit.dialect.delimiter {
         _ if share(fit.table(), |row| row.quoted > 0) >= 0.5 && !has_set_columns => false,
+        " " if fit.dialect.merges_spaces => columns.is_none_or(|columns| columns == fit.width()),
         "" | " " => true,
         // Names and decimals hold commas, but then the header has none, or each is in a number or a phrase.
         "," => is_above_table || is_seldom || fit.is_incidental(),

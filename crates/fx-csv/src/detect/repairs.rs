@@ -6,7 +6,8 @@ use super::fit::{Row, share};
 use super::{Fit, Sample};
 use crate::parse::Dialect;
 
-/// The dialect that unwraps lines, if whole rows are each in one pair of quotes.
+/// The dialect that unwraps lines, if whole rows are each in one pair of quotes. Excel, set to another
+/// delimiter than the file's, holds each line in one cell and saves it so.
 ///
 /// A single column of quoted lists with a list for its name would fool this. A quoted title or footnote
 /// does not, since it neither fills most rows nor holds quotes of its own.
@@ -31,6 +32,20 @@ pub(super) fn wrapped_lines(sample: &Sample<'_>, dialect: Dialect) -> Option<Dia
     let is_column = as_written.width() == 1 && unwrapped.header_index > 0;
     (is_wrapped && has_names && !is_column && unwrapped.is_even_from(unwrapped.header_index))
         .then_some(unwrapped.dialect)
+}
+
+/// The dialect that undoes `a,b,c;;`. Excel splits the odd line that happens to hold its own delimiter, and then
+/// pads all the others to that width. One column of lists with a delimiter after each would fool this.
+pub(super) fn padded_lines(sample: &Sample<'_>, dialect: Dialect) -> Option<Dialect> {
+    let outer = if dialect.delimiter == ";" { ',' } else { ';' };
+    let is_padded = |line: &str| line.ends_with(outer) && !line.trim_end_matches(outer).contains(outer);
+    let padded: Vec<bool> =
+        sample.lines().filter(|line| !line.is_blank()).take(100).map(|line| is_padded(line.text)).collect();
+    if padded.len() < 2 || !padded[0] || padded.iter().filter(|&&is_padded| is_padded).count() * 3 < padded.len() * 2 {
+        return None;
+    }
+    let fit = Fit::new(sample, Dialect { saved_as: Some(Box::new(Dialect::new(outer))), ..dialect });
+    (fit.is_even_from(0) && !fit.rows[0].is_incidental).then_some(fit.dialect)
 }
 
 /// Where the body starts, if the header ends in CRLF.

@@ -107,7 +107,7 @@ impl Format for FixedWidthFormat {
             ranges,
             rest_from,
             is_inferred,
-            header: header,
+            header,
             trims: source.settings::<ValueSettings>().trim_whitespace,
             drops_rules,
             skipped: sample.skipped,

@@ -34,6 +34,10 @@ pub(crate) struct Dialect {
     pub width: usize,
     /// Whether a line that is one quoted value may be a whole row.
     pub unwraps_lines: bool,
+    /// The dialect in which a spreadsheet saved the lines again, padded to one width.
+    pub saved_as: Option<Box<Self>>,
+    /// Whether a run of spaces is one delimiter.
+    pub merges_spaces: bool,
     /// From this offset on rows end in CRLF, so a bare LF may belong to a value.
     pub crlf_from: Option<usize>,
     pub skipped: Skipped,
@@ -50,6 +54,8 @@ impl Dialect {
             row_end: String::new(),
             width: 0,
             unwraps_lines: false,
+            saved_as: None,
+            merges_spaces: false,
             crlf_from: None,
             skipped: Skipped::default(),
         }
@@ -155,6 +161,12 @@ impl<'a> Parser<'a> {
                 Record { next: lines(self.text, start).next().map_or(start, |line| line.next), ..Record::default() };
             return Ok(());
         }
+        if let Some(outer) = self.dialect.saved_as.as_deref() {
+            Parser { dialect: outer, ..*self }.split(start, Pass::Usual, record)?;
+            let line = record.values.join(outer.delimiter.as_str());
+            self.unwrap(line.trim_end_matches(&outer.delimiter), record);
+            return Ok(());
+        }
         self.split(start, Pass::Usual, record)?;
         if record.was_repaired && *width > 0 && record.values.len() != *width {
             let mut literal = Record::default();
@@ -165,8 +177,8 @@ impl<'a> Parser<'a> {
                 record.doubt.get_or_insert(Doubt::StrayQuote);
             }
         }
-        if self.dialect.unwraps_lines {
-            self.unwrap(record);
+        if self.dialect.unwraps_lines && record.values.len() == 1 && record.quoted == 1 {
+            self.unwrap(&record.values[0].clone(), record);
         }
         self.join_lines(start, record)
     }
@@ -174,7 +186,7 @@ impl<'a> Parser<'a> {
     fn split(&self, start: usize, pass: Pass, record: &mut Record<'a>) -> Result<(), Unfinished> {
         record.values.clear();
         (record.quoted, record.was_repaired, record.doubt) = (0, false, None);
-        let mut position = start;
+        let mut position = self.after_merged_spaces(start);
         let mut joins_left = if pass == Pass::Joining { MOST_JOINED_LINES } else { 0 };
         loop {
             let (value, end) = match self.quoted_value(position, record.values.len(), pass != Pass::Literal)? {
@@ -196,6 +208,12 @@ impl<'a> Parser<'a> {
             if record.values.len() <= self.most_values {
                 record.values.push(value);
             }
+            let after_spaces = self.after_merged_spaces(end);
+            let end = if after_spaces > end && self.boundary(after_spaces).is_none() {
+                after_spaces - 1
+            } else {
+                after_spaces
+            };
             let row_end = match self.boundary(end) {
                 Some(Boundary::Delimiter) => {
                     position = end + self.dialect.delimiter.len();
@@ -210,6 +228,15 @@ impl<'a> Parser<'a> {
             };
             (record.next, record.is_unterminated) = (end + row_end, row_end == 0);
             return Ok(());
+        }
+    }
+
+    #[inline]
+    fn after_merged_spaces(&self, position: usize) -> usize {
+        if self.dialect.merges_spaces {
+            self.text.len() - self.text[position..].trim_start_matches(' ').len()
+        } else {
+            position
         }
     }
 
@@ -261,18 +288,13 @@ impl<'a> Parser<'a> {
         }
     }
 
-    /// Excel, set to another delimiter than the file's, holds each line in one cell and saves it in quotes.
-    fn unwrap(&self, record: &mut Record<'a>) {
-        let [line] = &record.values[..] else { return };
-        if record.quoted == 0 {
-            return;
-        }
+    /// Replaces the values of `record` with those of `line`, a row that was wrapped, if it is just one row.
+    fn unwrap(&self, line: &str, record: &mut Record<'a>) {
         let mut inner = Record::default();
         let parser = Parser { text: line, is_last: true, ..*self };
         if parser.split(0, Pass::Usual, &mut inner).is_ok() && inner.is_unterminated {
-            let values = inner.values.into_iter().map(|value| Cow::Owned(value.into_owned())).collect();
             record.doubt = inner.doubt;
-            record.values = values;
+            record.values = inner.values.into_iter().map(|value| Cow::Owned(value.into_owned())).collect();
         }
     }
 

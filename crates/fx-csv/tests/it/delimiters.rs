@@ -56,6 +56,13 @@ fn rare_delimiters_need_plain_evidence() {
 }
 
 #[test]
+fn runs_of_spaces_part_numbers() {
+    for config in ["{}", r#"{"delimiter": " "}"#] {
+        check("x y\n 1  2.5 \n10 20\n100     3\n", config, &["x¦y", "1¦2.5", "10¦20", "100¦3"]);
+    }
+}
+
+#[test]
 fn one_column_stays_whole() {
     for text in [
         "Name\nSmith, Jo\nDoe, Al\n",

@@ -46,6 +46,22 @@ fn lines_wrapped_in_quotes_are_unwrapped() {
 }
 
 #[test]
+fn lines_padded_with_another_delimiter_are_restored() {
+    let text = "Part,Note,Qty;\n\"Bolt,\"\"long, thin\"\",4\";\nNut,flat; wide,9\n";
+    for config in ["{}", r#"{"delimiter": ","}"#] {
+        check(text, config, &["Part¦Note¦Qty", "Bolt¦long, thin¦4", "Nut¦flat; wide¦9"]);
+    }
+}
+
+#[test]
+fn the_first_of_two_markdown_tables_is_the_table() {
+    let text = "| a | b |\n|---|---|\n| 1 | 2 |\n\n| c | d | e |\n|---|---|---|\n| 3 | 4 | 5 |\n| 6 | 7 | 8 |\n";
+    let envelope = read(text, "{}");
+    assert_eq!(envelope["_metadata"]["headers"][0], "a");
+    assert_ne!(warnings(&envelope), "");
+}
+
+#[test]
 fn a_bare_line_feed_stays_in_its_value() {
     let expected = ["Part¦Note¦Qty", "Bolt¦long\nand thin¦4", "Nut¦flat¦9"];
     check_warned(fixture("bare_lf_in_crlf.csv"), "{}", &expected, "repairLines");
