@@ -3,7 +3,7 @@
 use std::collections::{BTreeSet, HashMap};
 use std::ops::{Index, IndexMut};
 
-use fx_core::markup::{Attribute, RawText, Tag, Tokenizer};
+use fx_core::markup::{Attribute, Leaf, RawText, Tag};
 
 /// A place in [`Outline::paths`]. A path comes after its parent.
 pub(crate) type PathId = usize;
@@ -58,14 +58,28 @@ pub(crate) struct Spelling {
     pub qualified: Box<str>,
     pub kind: Kind,
     pub path: PathId,
+    /// Records repeat their fields in order, so most elements are read by expecting this. It is boxed
+    /// for documents with very many names.
+    pub leaf: Option<Box<Leaf>>,
 }
 
 impl Path {
-    /// Reads the child element that is due at `place`, if it comes next and holds nothing but text.
-    /// Most of most documents is read here.
+    /// Counts one more, and says whether its parent already has one. `parent_count` tells the parents apart.
     #[inline(always)]
-    pub fn due_leaf<'x>(&self, xml: &mut Tokenizer<'x>, place: usize) -> Option<RawText<'x>> {
-        xml.expected_leaf(&self.spellings.get(place).filter(|due| due.kind == Kind::Element)?.qualified)
+    pub fn count_one(&mut self, parent_count: u64) -> bool {
+        let is_repeat = std::mem::replace(&mut self.last_parent, parent_count) == parent_count;
+        self.count += 1;
+        if is_repeat {
+            self.repeats = true;
+        }
+        is_repeat
+    }
+
+    #[inline(always)]
+    pub fn note_text(&mut self, text: RawText<'_>) {
+        if !self.has_text {
+            self.has_text = !text.is_blank();
+        }
     }
 
     /// The place in `spellings` of a child element. `after` is the place that follows the last sibling's.

@@ -118,7 +118,7 @@ impl Scan<'_, '_> {
         loop {
             if open.column.is_none() {
                 xml.skip_space();
-                self.due_leaves(&mut xml, &mut open);
+                open.after = self.due_leaves(&mut xml, open.path, open.after);
             }
             match xml.token()? {
                 Token::Start(tag) => {
@@ -148,17 +148,18 @@ impl Scan<'_, '_> {
         Ok(())
     }
 
-    #[inline(always)]
-    fn due_leaves(&mut self, xml: &mut Tokenizer<'_>, open: &mut Open) {
-        let (path, roles) = (&self.records.outline[open.path], &self.records.columns.roles);
-        while let Some(due) = path.spellings.get(open.after)
-            && let Role { column: Some(column), is_list: false, .. } = roles[due.path]
-            && let Some(text) = path.due_leaf(xml, open.after)
-        {
+    /// Pushes the children that come in their usual order and hold only text. Gives the new `after`.
+    #[inline(never)]
+    fn due_leaves(&mut self, outer: &mut Tokenizer<'_>, parent: PathId, mut after: usize) -> usize {
+        let (mut xml, roles) = (*outer, &self.records.columns.roles[..]);
+        for due in &self.records.outline[parent].spellings[after..] {
+            let Role { column: Some(column), is_list: false, .. } = roles[due.path] else { break };
+            let Some(text) = due.leaf.as_ref().and_then(|leaf| xml.expected_leaf(leaf)) else { break };
             self.sink.text(column, &text.resolve());
-            open.after += 1;
-            xml.skip_space();
+            after += 1;
         }
+        *outer = xml;
+        after
     }
 
     /// Pushes an element's attributes, and its text if that is all it holds. Any other stays open.

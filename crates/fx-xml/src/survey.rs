@@ -3,7 +3,7 @@
 use std::collections::HashMap;
 use std::io::{BufRead, BufReader, Read};
 
-use fx_core::markup::{RawText, Stop, Tag, Token, Tokenizer, local_name, malformed, stream};
+use fx_core::markup::{Leaf, RawText, Stop, Tag, Token, Tokenizer, local_name, malformed, stream};
 use fx_core::plugin::{Guard, quote};
 use fx_core::{ErrorKind, Result};
 
@@ -81,13 +81,23 @@ impl Survey<'_> {
     #[inline(never)]
     fn due_leaves(&mut self, outer: &mut Tokenizer<'_>) -> Result<bool> {
         // A copy can live in registers.
-        let (mut xml, parent, first) = (*outer, self.current, self.after);
-        while let Some(text) = self.outline[parent].due_leaf(&mut xml, self.after) {
-            let (path, _) = self.count(parent, self.after);
-            self.text(path, text)?;
-            xml.skip_space();
-            (self.after, self.offset) = (self.after + 1, xml.offset());
+        let (mut xml, first) = (*outer, self.after);
+        // A path comes after its parent, so the two can be borrowed apart.
+        let (earlier, later) = self.outline.paths.split_at_mut(self.current + 1);
+        let (parent, mut escaped) = (&earlier[self.current], None);
+        for due in &parent.spellings[first..] {
+            let offset = xml.offset();
+            let Some(text) = due.leaf.as_ref().and_then(|leaf| xml.expected_leaf(leaf)) else { break };
+            let path = &mut later[due.path - earlier.len()];
+            path.count_one(parent.count);
+            path.note_text(text);
+            self.after += 1;
+            if !text.is_plain() {
+                (self.offset, escaped) = (offset, Some(text));
+                break;
+            }
         }
+        escaped.map(|text| self.check_references(text)).transpose()?;
         *outer = xml;
         Ok(self.after > first)
     }
@@ -148,19 +158,12 @@ impl Survey<'_> {
     #[inline(always)]
     fn count(&mut self, parent: PathId, place: usize) -> (PathId, bool) {
         let (id, parent_count) = (self.outline[parent].spellings[place].path, self.outline[parent].count);
-        let path = &mut self.outline[id];
-        let is_repeat = path.last_parent == parent_count;
-        path.count += 1;
-        path.repeats |= is_repeat;
-        path.last_parent = parent_count;
-        (id, is_repeat)
+        (id, self.outline[id].count_one(parent_count))
     }
 
     #[inline(always)]
     fn text(&mut self, path: PathId, text: RawText<'_>) -> Result<()> {
-        if !self.outline[path].has_text {
-            self.outline[path].has_text = !text.is_blank();
-        }
+        self.outline[path].note_text(text);
         if text.is_plain() { Ok(()) } else { self.check_references(text) }
     }
 
@@ -217,7 +220,8 @@ impl Survey<'_> {
         }
         let parent = &mut self.outline[parent];
         parent.by_spelling[kind as usize].insert(qualified.into(), parent.spellings.len());
-        parent.spellings.push(Spelling { qualified: qualified.into(), kind, path });
+        let leaf = Leaf::named(qualified).filter(|_| kind == Kind::Element).map(Box::new);
+        parent.spellings.push(Spelling { qualified: qualified.into(), kind, path, leaf });
         Ok(parent.spellings.len() - 1)
     }
 

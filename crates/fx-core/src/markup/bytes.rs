@@ -86,3 +86,36 @@ pub(super) fn same(a: &[u8], b: &[u8]) -> bool {
             _ => a == b,
         }
 }
+
+/// As [`skip_space`], without a branch for each byte of a line's indentation.
+#[inline(always)]
+pub(super) fn skip_indentation(bytes: &[u8], mut position: usize) -> usize {
+    while bytes.get(position).is_some_and(|byte| *byte <= b' ') {
+        position += Window::at(bytes, position).at_most(b' ').trailing_ones() as usize;
+    }
+    position
+}
+
+/// Up to two windows of bytes, which are compared in the same few steps whatever their length.
+#[derive(Clone, Copy, Debug)]
+pub(super) struct Pattern {
+    windows: [u8x16; 2],
+    /// One bit for each byte that counts.
+    mask: u32,
+}
+
+impl Pattern {
+    pub fn new(bytes: &[u8]) -> Option<Self> {
+        let windows = [0, WIDTH].map(|position| u8x16::from_array(padded(bytes, position)));
+        (1..=2 * WIDTH).contains(&bytes.len()).then(|| Self { windows, mask: u32::MAX >> (2 * WIDTH - bytes.len()) })
+    }
+
+    /// This is false near the end of `bytes`.
+    #[inline(always)]
+    pub fn is_at(&self, bytes: &[u8], position: usize) -> bool {
+        bytes.get(position..).and_then(<[u8]>::first_chunk::<{ 2 * WIDTH }>).is_some_and(|next| {
+            let equal = |index: usize| Window::at(next, index * WIDTH).0.simd_eq(self.windows[index]).to_bitmask();
+            !(equal(0) | (equal(1) << WIDTH)) & self.mask == 0
+        })
+    }
+}

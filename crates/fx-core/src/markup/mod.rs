@@ -34,7 +34,7 @@ mod text;
 mod tokenizer;
 
 pub use stream::{last_start_tag, stream};
-pub use tag::{Attribute, Attributes, Tag, local_name};
+pub use tag::{Attribute, Attributes, Leaf, Tag, local_name};
 pub use text::RawText;
 pub use tokenizer::{Token, Tokenizer};
 

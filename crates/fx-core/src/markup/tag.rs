@@ -2,7 +2,7 @@
 
 use std::borrow::Cow;
 
-use super::bytes::{WIDTH, Window, before_first, find, same, skip_space};
+use super::bytes::{Pattern, WIDTH, Window, before_first, find, same, skip_space};
 use super::malformed;
 use super::text::{RawText, Spelling};
 use crate::Result;
@@ -61,6 +61,23 @@ impl<'a> Tag<'a> {
             }
         }
         Ok(None)
+    }
+}
+
+/// The name of an element, prepared for [`Tokenizer::expected_leaf`](super::Tokenizer::expected_leaf).
+#[derive(Clone, Copy, Debug)]
+pub struct Leaf {
+    pub(super) start: Pattern,
+    pub(super) end: Pattern,
+    pub(super) name_length: usize,
+}
+
+impl Leaf {
+    /// `None` for a name that is too long for the short cut.
+    pub fn named(qualified_name: &str) -> Option<Self> {
+        let start = Pattern::new(format!("<{qualified_name}").as_bytes())?;
+        let end = Pattern::new(format!("</{qualified_name}>").as_bytes())?;
+        Some(Self { start, end, name_length: qualified_name.len() })
     }
 }
 

@@ -129,6 +129,23 @@ proptest! {
     }
 
     #[test]
+    fn a_short_cut_reads_what_the_long_way_does(
+        name in "[a-zé]{1,24}",
+        content in "([a-c \r]|&lt;|<b/>){0,20}",
+        (start, end) in ("x?| a='1'|/", "x?| "),
+        space in "[ \n]{0,40}",
+    ) {
+        let document = format!("<{name}{start}>{content}</{name}{end}>{space}<next-element-with-a-rather-long-name/>");
+        let (mut short, mut long) = (Tokenizer::new(&document), Tokenizer::new(&document));
+        let tag = long.root().unwrap();
+        let is_usual = matches!(&*start, "" | "/") && name.len() < 30;
+        let expected = is_usual.then(|| long.leaf(&tag)).flatten();
+        long.skip_space();
+        prop_assert_eq!(Leaf::named(&name).and_then(|leaf| short.expected_leaf(&leaf)), expected);
+        prop_assert_eq!(short.offset(), if expected.is_some() { long.offset() } else { 0 });
+    }
+
+    #[test]
     fn noise_is_read_as_far_as_it_goes(noise in "([<>/=\"'&;#!? é\r-]|a|<!\\[CDATA\\[|<!DOCTYPE|<!--|<a b=){0,40}") {
         let (_, unread) = read_pieces(&noise, &mut Vec::new());
         prop_assert!(noise.ends_with(unread));

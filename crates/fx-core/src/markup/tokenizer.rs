@@ -4,8 +4,8 @@ use std::borrow::Cow;
 
 use memchr::memmem;
 
-use super::bytes::{WIDTH, Window, before_first, find, same, skip_space};
-use super::tag::{Attributes, Name, Tag};
+use super::bytes::{WIDTH, Window, before_first, find, same, skip_indentation, skip_space};
+use super::tag::{Attributes, Leaf, Name, Tag};
 use super::text::{RawText, Spelling};
 use super::{Stop, malformed};
 use crate::error::abbreviate;
@@ -86,6 +86,18 @@ impl<'a> Tokenizer<'a> {
             self.position += literal.len();
         }
         is_next
+    }
+
+    /// As [`Tokenizer::eat`] for `before`, some text, and `after`, which starts with a quote or a `<`.
+    /// Gives the text, unless it holds a reference, a tab or a line end. Then the cursor stays.
+    #[inline(always)]
+    pub fn eat_between(&mut self, before: &str, after: &str) -> Option<&'a str> {
+        let (mut ahead, stop) = (*self, *after.as_bytes().first()?);
+        let start = ahead.eat(before).then_some(ahead.position)?;
+        let (end, _) = find(self.text.as_bytes(), start, |w| w.equal(stop) | w.equal(b'&') | w.at_most(b'\r'), |_| 0)?;
+        ahead.position = end;
+        self.position = ahead.eat(after).then_some(ahead.position)?;
+        self.text.get(start..end)
     }
 
     /// Steps over `count` bytes of [`Tokenizer::rest`] that the caller has read itself.
@@ -179,19 +191,20 @@ impl<'a> Tokenizer<'a> {
         })
     }
 
-    /// Reads `<name>text</name>` or `<name/>` if just that comes next. Checking a name is cheaper than finding one.
+    /// A short cut through `<name>text</name>` or `<name/>`, and the white space after it: checking
+    /// a name is cheaper than finding one. For anything else, and near the end of the text, the cursor stays.
     #[inline(always)]
-    pub fn expected_leaf(&mut self, qualified_name: &str) -> Option<RawText<'a>> {
-        let mut ahead = *self;
-        if !(ahead.eat("<") && ahead.eat(qualified_name)) {
+    pub fn expected_leaf(&mut self, leaf: &Leaf) -> Option<RawText<'a>> {
+        let (bytes, mut ahead) = (self.text.as_bytes(), *self);
+        leaf.start.is_at(bytes, ahead.position).then(|| ahead.advance(leaf.name_length + 1))?;
+        let mut text = RawText::EMPTY;
+        if ahead.eat(">") {
+            text = ahead.characters().ok()?;
+            leaf.end.is_at(bytes, ahead.position).then(|| ahead.advance(leaf.name_length + 3))?;
+        } else if !ahead.eat("/>") {
             return None;
         }
-        let text = if ahead.eat(">") {
-            ahead.characters().ok().filter(|_| ahead.eat_end(qualified_name))?
-        } else {
-            ahead.eat("/>").then_some(RawText::EMPTY)?
-        };
-        self.position = ahead.position;
+        self.position = skip_indentation(bytes, ahead.position);
         Some(text)
     }
 

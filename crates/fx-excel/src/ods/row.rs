@@ -59,7 +59,11 @@ impl<'a> Row<'a> {
         }
         // A copy can live in registers.
         let (mut xml, mut column) = (*outer, 0);
-        while let Some(child) = xml.child(tag)? {
+        while !tag.is_empty() {
+            while let Some(cell) = usual_cell(&mut xml, column) {
+                column = self.add(cell, guard)?;
+            }
+            let Some(child) = xml.child(tag)? else { break };
             if matches!(child.name(), "table-cell" | "covered-table-cell") {
                 column = self.read_cell(&mut xml, &child, column, guard)?;
             } else {
@@ -121,22 +125,48 @@ impl<'a> Row<'a> {
             _ if is_string => Stored::Text,
             stored => stored,
         };
-        let columns = column..column.saturating_add(repeats);
-        if !(matches!(stored, Stored::Text) && shown.is_empty()) {
-            let spelled = match stored {
-                Stored::Number(value) | Stored::Date(value) | Stored::Time(value) | Stored::Boolean(value) => {
-                    value.len()
-                }
-                _ => 0,
-            };
-            let bytes = CELL_BYTES + shown.len().max(spelled) as u64;
-            self.bytes = self.bytes.saturating_add(bytes.saturating_mul(repeats as u64));
-            guard.check_unpacked(self.bytes)?;
-            guard.check_columns(columns.end)?;
-            self.cells.push(Cell { columns: columns.clone(), stored, shown, style, span });
-        }
-        Ok(columns.end)
+        self.add(Cell { columns: column..column.saturating_add(repeats), stored, shown, style, span }, guard)
     }
+
+    /// Returns the next cell's column.
+    #[inline(always)]
+    fn add(&mut self, cell: Cell<'a>, guard: &Guard) -> Result<usize, Stop> {
+        let end = cell.columns.end;
+        let spelled = match cell.stored {
+            Stored::Text if cell.shown.is_empty() => return Ok(end),
+            Stored::Number(value) | Stored::Date(value) | Stored::Time(value) | Stored::Boolean(value) => value.len(),
+            _ => 0,
+        };
+        let bytes = CELL_BYTES + cell.shown.len().max(spelled) as u64;
+        self.bytes = self.bytes.saturating_add(bytes.saturating_mul(cell.columns.len() as u64));
+        guard.check_unpacked(self.bytes)?;
+        guard.check_columns(end)?;
+        self.cells.push(cell);
+        Ok(end)
+    }
+}
+
+/// A short cut through a cell that is spelled as LibreOffice spells most. For any other the cursor stays.
+#[inline(always)]
+fn usual_cell<'a>(xml: &mut Tokenizer<'a>, column: usize) -> Option<Cell<'a>> {
+    let mut ahead = *xml;
+    ahead.eat("<table:table-cell").then_some(())?;
+    let style = ahead.eat_between(" table:style-name=\"", "\"");
+    let (mut stored, mut shown) = (Stored::Text, "");
+    if !ahead.eat("/>") {
+        let value_type = ahead.eat_between(" office:value-type=\"", "\"")?;
+        stored = match value_type {
+            "string" => Stored::Text,
+            "float" | "percentage" => Stored::Number(ahead.eat_between(" office:value=\"", "\"")?),
+            "date" => Stored::Date(ahead.eat_between(" office:date-value=\"", "\"")?),
+            "boolean" => Stored::Boolean(ahead.eat_between(" office:boolean-value=\"", "\"")?),
+            _ => return None,
+        };
+        ahead.eat_between(" calcext:value-type=\"", "\"").is_none_or(|second| second == value_type).then_some(())?;
+        shown = ahead.eat_between("><text:p>", "</text:p></table:table-cell>")?;
+    }
+    *xml = ahead;
+    Some(Cell { columns: column..column + 1, stored, shown: shown.into(), style, span: (1, 1) })
 }
 
 fn is_error_name(shown: &str) -> bool {

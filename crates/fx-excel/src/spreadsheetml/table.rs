@@ -146,7 +146,12 @@ impl<'a> Row<'a> {
         }
         // A copy can live in registers.
         let (mut xml, mut column) = (*outer, 0);
-        while let Some(child) = xml.child(&tag)? {
+        while !tag.is_empty() {
+            while self.read_usual_cell(&mut xml, column).is_some() {
+                column += 1;
+                guard.check_columns(self.cells.len())?;
+            }
+            let Some(child) = xml.child(&tag)? else { break };
             if child.name() == "Cell" {
                 column = self.read_cell(&mut xml, &child, column)?;
                 guard.check_columns(self.cells.len())?;
@@ -156,6 +161,22 @@ impl<'a> Row<'a> {
         }
         *outer = xml;
         Ok(true)
+    }
+
+    /// A short cut through a cell that is spelled as Excel spells most. For any other the cursor stays.
+    #[inline(always)]
+    fn read_usual_cell(&mut self, xml: &mut Tokenizer<'a>, column: usize) -> Option<()> {
+        xml.skip_space();
+        let mut ahead = *xml;
+        ahead.eat("<Cell").then_some(())?;
+        let style = ahead.eat_between(" ss:StyleID=\"", "\"");
+        if !ahead.eat("/>") {
+            let data_type = ahead.eat_between("><Data ss:Type=\"", "\"")?;
+            let text = ahead.eat_between(">", "</Data></Cell>")?;
+            self.cells.push(Cell { column, style, merged: (0, 0), data: Some((data_type, text.into())) });
+        }
+        *xml = ahead;
+        Some(())
     }
 
     /// Returns the next cell's column.

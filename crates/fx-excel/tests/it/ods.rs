@@ -127,6 +127,26 @@ fn locked_and_cut_packages_are_refused() {
 proptest! {
     #![proptest_config(crate::support::seeded(16))]
 
+    /// Single quotes keep a cell off the short cut.
+    #[test]
+    fn the_usual_spelling_reads_as_any_other(cells in prop::collection::vec((
+        "( table:style-name=\"day\")?",
+        prop::sample::select(&[
+            r#""string""#, r#""float" office:value="1.5""#, r#""percentage" office:value="x""#,
+            r#""date" office:date-value="2024-03-01T00:00:00""#, r#""boolean" office:boolean-value="true""#,
+        ][..]),
+        "( calcext:value-type=\"(string|float|error)\"| table:number-columns-repeated=\"2\")?",
+        "([a-zé1> \r]|&amp;|<text:s/>){0,4}",
+    ), 1..40)) {
+        let cells: String = cells.iter().map(|(style, value, more, shown)| format!(
+            "<table:table-cell{style} office:value-type={value}{more}><text:p>{shown}</text:p></table:table-cell><table:table-cell{style}/>"
+        )).collect();
+        let styles = "<date-style name='N'><year/></date-style><style name='day' family='table-cell' data-style-name='N'/>";
+        let read = |cells: &str| envelope(flat(styles, &sheet("S", &row(&(text("a") + cells)))), crate::support::NO_HEADER);
+        prop_assert!(read(&cells)["result"].is_array());
+        prop_assert_eq!(read(&cells), read(&cells.replace('"', "'")));
+    }
+
     #[test]
     fn repeats_and_groups_read_as_what_they_stand_for(
         rows in prop::collection::vec((1..4_usize, any::<bool>(), prop::collection::vec((1..4_usize, "[a-c]?"), 0..4)), 0..8),

@@ -1,4 +1,5 @@
 use fx_core::testing::{check_format, envelope};
+use proptest::prelude::*;
 use serde_json::{Value as Json, json};
 
 fn workbook(content: &str) -> Vec<u8> {
@@ -83,4 +84,26 @@ fn a_fault_in_a_row_is_named_with_its_byte() {
     let message = envelope(&book, "{}")["_metadata"]["error"]["message"].to_string();
     assert!(message.contains(&format!("at byte {byte}: </Row> stands where </Cell> should")), "{message}");
     assert_eq!(envelope(&book[..byte], "{}")["_metadata"]["error"]["code"], "damaged");
+}
+
+proptest! {
+    #![proptest_config(crate::support::seeded(8))]
+
+    /// Single quotes keep a cell off the short cut.
+    #[test]
+    fn the_usual_spelling_reads_as_any_other(cells in prop::collection::vec(
+        ("( ss:StyleID='day')?( ss:MergeAcross='1')?", "String|Number|Boolean|Error", "([1-9é \r]|&amp;|<B>1</B>){0,3}"),
+        1..30,
+    )) {
+        let cells = cells.iter().map(|(attributes, data_type, text)| {
+            format!("<Cell{attributes}><Data ss:Type='{data_type}'>{text}</Data></Cell><Cell{attributes}/>{}", cell("", "String", "end"))
+        });
+        let (single, double): (Vec<_>, Vec<_>) = cells.map(|cell| (cell.clone(), cell.replace('\'', "\""))).unzip();
+        let read = |cells: &[String]| {
+            let sheet = format!("<Worksheet ss:Name='S'><Table><Row>{}</Row></Table></Worksheet>", cells.concat());
+            envelope(workbook(&format!("{STYLES}{sheet}")), crate::support::NO_HEADER)
+        };
+        prop_assert!(read(&single)["result"].is_array());
+        prop_assert_eq!(read(&single), read(&double));
+    }
 }
