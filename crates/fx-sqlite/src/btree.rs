@@ -39,6 +39,7 @@ pub fn leaves(snapshot: &Snapshot, root: u32, most_rows: u64) -> Option<Vec<Leaf
                     pending.push(child.filter(|&child| seen.insert(child))?);
                 }
             }
+            // A table `WITHOUT ROWID` has pages of other kinds.
             _ => return None,
         }
     }

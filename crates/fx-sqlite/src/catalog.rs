@@ -1,6 +1,6 @@
 //! The tables and views of a database, and which of them to read.
 
-use std::collections::HashMap;
+use std::collections::HashSet;
 
 use fx_core::plugin::{list_names, quote};
 use fx_core::{Error, ErrorKind, Result};
@@ -9,13 +9,17 @@ use rusqlite::Row;
 use crate::cells::Decoder;
 use crate::database::{Database, identifier};
 
+/// The full-text and R-tree modules keep a table `x` in ordinary tables named `x_` and one of these.
+const SHADOW_SUFFIXES: &[&str] =
+    &["config", "content", "data", "docsize", "idx", "node", "parent", "rowid", "segdir", "segments", "stat"];
+
 pub struct Catalog(Vec<Entry>);
 
 pub struct Entry {
     pub name: String,
     pub kind: Kind,
-    /// Where the rows are, for a table that keeps them by rowid.
-    pub root_page: Option<u32>,
+    /// Where a table's rows are, or 0.
+    pub root_page: u32,
 }
 
 #[derive(Clone, Copy, PartialEq)]
@@ -28,40 +32,36 @@ pub enum Kind {
 }
 
 impl Catalog {
-    /// Lists them in the order of their creation.
+    /// Lists them in the order of their creation. `PRAGMA table_list` would compile every view, in quadratic time.
     pub fn read(database: &Database, decoder: &Decoder) -> Result<Self> {
-        let text = |row: &Row<'_>, index: usize| decoder.field(row, index);
-        let read = || {
-            let mut schema =
-                database.connection().prepare("SELECT name, rootpage FROM sqlite_schema WHERE type <> 'trigger'")?;
-            let places = schema.query_map([], |row| Ok((text(row, 0)?, row.get::<_, u32>(1).ok())))?;
-            let places: HashMap<_, _> = (places.enumerate())
-                .map(|(position, place)| place.map(|(name, root_page)| (name, (position, root_page))))
-                .collect::<rusqlite::Result<_>>()?;
-
-            let mut list = database.connection().prepare("PRAGMA main.table_list")?;
-            let entries = list.query_map([], |row| {
-                let (name, has_rowid) = (text(row, 1)?, !row.get::<_, bool>("wr")?);
-                let kind = match text(row, 2)?.as_str() {
-                    _ if name.starts_with("sqlite_") => Kind::Internal,
-                    "table" => Kind::Table,
-                    "virtual" => Kind::Virtual,
-                    "view" => Kind::View,
-                    _ => Kind::Internal,
-                };
-                let root_page =
-                    places.get(&name).and_then(|place| place.1).filter(|_| kind == Kind::Table && has_rowid);
-                Ok(Entry { name, kind, root_page })
-            })?;
-            let mut entries = entries.collect::<rusqlite::Result<Vec<_>>>()?;
-            entries.sort_by_cached_key(|entry| places.get(&entry.name).map(|place| place.0));
-            Ok(Self(entries))
+        let entry = |row: &Row<'_>| {
+            let (name, root_page) = (decoder.field(row, 0)?, row.get(1).unwrap_or(0));
+            let kind = match decoder.field(row, 2)?.as_str() {
+                "view" => Kind::View,
+                _ if root_page == 0 => Kind::Virtual,
+                _ if name.starts_with("sqlite_") => Kind::Internal,
+                _ => Kind::Table,
+            };
+            Ok(Entry { name, kind, root_page })
         };
+        let sql = "SELECT name, rootpage, type FROM sqlite_schema WHERE type IN ('table', 'view')";
+        let entries = database.connection().prepare(sql).and_then(|mut list| list.query_map([], entry)?.collect());
         // No SQL of the user's has run, so whatever SQLite rejects is the file's fault.
-        read().map_err(|error| match database.explain(error) {
+        let mut catalog = Self(entries.map_err(|error| match database.explain(error) {
             error if error.kind() == ErrorKind::QueryRefused => Error::damaged(error.message()).at("the schema"),
             error => error,
-        })
+        })?);
+
+        let virtual_tables: HashSet<_> = catalog.of_kinds(&[Kind::Virtual]).map(|entry| entry.name.clone()).collect();
+        for entry in &mut catalog.0 {
+            let (owner, suffix) = entry.name.rsplit_once('_').unwrap_or_default();
+            if SHADOW_SUFFIXES.contains(&suffix) && virtual_tables.contains(owner) {
+                entry.kind = Kind::Internal;
+            }
+        }
+        let schema = |name: &str| Entry { name: name.to_owned(), kind: Kind::Internal, root_page: 1 };
+        catalog.0.extend(["sqlite_schema", "sqlite_master"].map(schema));
+        Ok(catalog)
     }
 
     /// The names that a user would choose from.
@@ -71,8 +71,7 @@ impl Catalog {
 
     /// SQLite's names are the same in any case of ASCII.
     pub fn named(&self, name: &str) -> Result<&Entry> {
-        let stored = if name.eq_ignore_ascii_case("sqlite_master") { "sqlite_schema" } else { name };
-        self.0.iter().find(|entry| entry.name.eq_ignore_ascii_case(stored)).ok_or_else(|| {
+        self.0.iter().find(|entry| entry.name.eq_ignore_ascii_case(name)).ok_or_else(|| {
             let names = self.names();
             let held = if names.is_empty() { "none".to_owned() } else { list_names(names) };
             Error::new(ErrorKind::NotFound, format!("the database has no table or view {}; it has {held}", quote(name)))

@@ -13,7 +13,7 @@ use fx_core::{Error, Result};
 use rusqlite::types::ValueRef;
 
 use crate::btree::{self, Leaf};
-use crate::catalog::Entry;
+use crate::catalog::{Entry, Kind};
 use crate::cells::{Cells, Column, Columns, Decoder};
 use crate::database::{Database, identifier};
 use crate::snapshot::Snapshot;
@@ -36,7 +36,9 @@ pub struct Layout {
 impl Layout {
     /// `None` for a table that SQLite must read.
     pub fn of(entry: &Entry, database: &Database, source: &Source, most_rows: u64) -> Result<Option<Self>> {
-        let Some(root) = entry.root_page.filter(|_| database.snapshot().is_utf8()) else { return Ok(None) };
+        if entry.kind != Kind::Table || !database.snapshot().is_utf8() {
+            return Ok(None);
+        }
         let (decoder, table) = (Decoder::new(source), identifier(&entry.name));
         let (mut columns, mut keys, mut least_fields, mut is_generated) = (Vec::new(), Vec::new(), 1, false);
         let mut describe = || {
@@ -64,7 +66,8 @@ impl Layout {
         let is_free = |name: &&str| !columns.iter().any(|column| column.name.eq_ignore_ascii_case(name));
         let rowid =
             ["rowid", "_rowid_", "oid"].into_iter().find(is_free).filter(|_| !is_generated && !columns.is_empty());
-        let (Some(rowid), Some(leaves)) = (rowid, btree::leaves(database.snapshot(), root, most_rows)) else {
+        let (Some(rowid), Some(leaves)) = (rowid, btree::leaves(database.snapshot(), entry.root_page, most_rows))
+        else {
             return Ok(None);
         };
         let is_real = |column: &Column| {

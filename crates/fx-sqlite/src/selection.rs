@@ -31,7 +31,7 @@ pub fn open(source: &Source) -> Result<Box<dyn Table>> {
     source.report().decide("sqliteTable", &entry.name, basis, reason);
     selection.table(entry).map_err(|error| match error.at(format_args!("table {}", quote(&entry.name))) {
         error if error.kind() == ErrorKind::QueryRefused => {
-            error.with_hint("it needs a function, module or table that is missing here: read the tables behind it")
+            error.with_hint("set sqliteTable to a table behind it, or write a sqliteQuery")
         }
         error => error,
     })
