@@ -39,6 +39,8 @@ pub struct Pages {
     /// This ends the chunk, since old writers leave the dictionary's header out of its length.
     values_left: u64,
     peeked: Option<Header>,
+    /// A dictionary that was stepped over, with its offset. The later pages of a long chunk often do without it.
+    deferred: Option<(u64, Header)>,
     packed: Vec<u8>,
 }
 
@@ -58,6 +60,7 @@ impl Pages {
             offset: offset as u64,
             values_left: chunk.num_values().max(0) as u64,
             peeked: None,
+            deferred: None,
             packed: Vec::new(),
         })
     }
@@ -174,9 +177,25 @@ impl PageReader for Pages {
 
     fn skip_next_page(&mut self) -> ParquetResult<()> {
         if let Some(header) = self.peek().map_err(|error| self.fail(error))? {
+            if header.kind == PageKind::Dictionary {
+                self.deferred = Some((self.offset, header));
+            }
             self.step_over(header);
         }
         Ok(())
+    }
+
+    fn supports_deferred_dictionary(&self) -> bool {
+        true
+    }
+
+    fn take_deferred_dictionary(&mut self) -> ParquetResult<Option<Page>> {
+        let Some((offset, header)) = self.deferred.take() else { return Ok(None) };
+        let place = (self.offset, self.peeked);
+        (self.offset, self.peeked) = (offset, Some(header));
+        let dictionary = self.get_next_page();
+        (self.offset, self.peeked) = place;
+        dictionary
     }
 }
 

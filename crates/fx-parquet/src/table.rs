@@ -163,8 +163,8 @@ impl Table for ParquetTable {
         for (group, bounds) in self.starts.windows(2).enumerate() {
             let (start, end) = (bounds[0].max(self.rows.start), bounds[1].min(self.rows.end));
             let rows = end.saturating_sub(start);
-            // Each part reads the dictionaries again, so it covers `size` bytes of a column rather than of the table.
-            let step = (size as u64 / 8).max(rows.div_ceil(MOST_PARTS_OF_GROUP)).max(1);
+            // Each part reads the dictionaries again, so it takes `size` rows: `size` bytes would not repay that.
+            let step = (size as u64).max(rows.div_ceil(MOST_PARTS_OF_GROUP)).max(1);
             let step = if rows > 2 * step && self.divides(group, step) { step } else { rows.max(1) };
             spans.extend((start..end).step_by(step as usize).map(|start| start..end.min(start + step)));
         }

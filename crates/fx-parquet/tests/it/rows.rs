@@ -68,7 +68,7 @@ proptest! {
         let bytes = file_with(vec![("n", numbers), ("s", Arc::new(StringArray::from(texts.clone())))], properties);
 
         let config = json!({"startRow": first + 1, "endRow": first + count, "includeRowSource": true});
-        let reader = fx_core::Reader::from_json(&config.to_string()).unwrap().part_size(part_rows * 8);
+        let reader = fx_core::Reader::from_json(&config.to_string()).unwrap().part_size(part_rows);
         let mut out = Vec::new();
         reader.read(bytes).unwrap().write("ndjson", &mut out).unwrap();
         let row = |(text, n): (&Option<String>, usize)| format!("{}\n", json!({"n": n, "s": text, "_sourceRow": n}));
