@@ -45,7 +45,8 @@ impl Catalog {
             Ok(Entry { name, kind, root_page })
         };
         let sql = "SELECT name, rootpage, type FROM sqlite_schema WHERE type IN ('table', 'view')";
-        let entries = database.connection().prepare(sql).and_then(|mut list| list.query_map([], entry)?.collect());
+        let entries: rusqlite::Result<Vec<Entry>> =
+            database.connection().prepare(sql).and_then(|mut list| list.query_map([], entry)?.collect());
         // No SQL of the user's has run, so whatever SQLite rejects is the file's fault.
         let mut catalog = Self(entries.map_err(|error| match database.explain(error) {
             error if error.kind() == ErrorKind::QueryRefused => Error::damaged(error.message()).at("the schema"),
