@@ -45,8 +45,9 @@ fn check_csv_program() -> Result<()> {
     for heavy in HEAVY_CRATES {
         ensure!(!tree.lines().any(|line| line.starts_with(&format!("{heavy} v"))), "reading CSV depends on {heavy}");
     }
-    run(&mut cargo(&format!("build --quiet --release {selection} --example csv_to_ndjson")))?;
-    let bytes = print_size("a program that reads only CSV", &built("release").join("examples/csv_to_ndjson"))?;
+    run(&mut cargo(&format!("build --quiet --profile small {selection} --example csv_to_ndjson")))?;
+    let bytes =
+        print_size("a program that reads only CSV, built for size", &built("small").join("examples/csv_to_ndjson"))?;
     ensure!(bytes <= CSV_PROGRAM_BYTES, "the program that reads only CSV is above {CSV_PROGRAM_BYTES} bytes");
     Ok(())
 }

@@ -66,9 +66,16 @@
 //! | `xml` | XML records, the XML node |
 //! | `arrow-ipc` | the writer of Arrow IPC streams |
 //! | `parquet-codecs` | Parquet's heavier compression codecs |
+//! | `regex` | the filter operator `matches` |
 //! | `time-zones` | the IANA database, for `sourceTimeZone` |
 
 mod missing;
+
+/// The Rust examples of the manual run as tests.
+#[cfg(all(doctest, feature = "csv"))]
+#[doc = include_str!("../../../README.md")]
+#[doc = include_str!("../../../docs/library.md")]
+struct Manual;
 
 pub use fx_core::*;
 #[cfg(feature = "csv")]

@@ -5,7 +5,7 @@ use std::ops::ControlFlow;
 use std::sync::Arc;
 
 use arrow_array::cast::AsArray;
-use arrow_array::{Array, StringArray, new_null_array};
+use arrow_array::{Array, StringArray};
 use arrow_schema::{DataType, Field, Schema, SchemaRef};
 
 use super::batch::{Batch, Column};
@@ -144,7 +144,7 @@ impl Emitter {
             let (shape, kind) = (contents.shape(), contents.kind());
             let column = match (present[*joined], picked) {
                 (None, _) => Column::from(Arc::clone(
-                    null_arrays.entry(field.data_type()).or_insert_with(|| new_null_array(field.data_type(), rows)),
+                    null_arrays.entry(field.data_type()).or_insert_with(|| shape.build(&vec![Value::Null; rows]).array),
                 )),
                 (Some(found), picked) => {
                     contents.merge(found.contents);

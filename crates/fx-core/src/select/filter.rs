@@ -3,9 +3,9 @@
 use std::borrow::Cow;
 use std::cmp::Ordering;
 
-use regex::{Regex, RegexBuilder};
 use serde_json::Value as Json;
 
+use super::pattern::Pattern;
 use crate::report::DecimalMark;
 use crate::settings::{ColumnRef, Condition, FilterGroup, GroupOp, Operator};
 use crate::typing::number;
@@ -25,7 +25,7 @@ struct Test {
     text: String,
     /// The value as a number, in a column with a decimal point and in one with a decimal comma.
     numbers: [Option<Value<'static>>; 2],
-    pattern: Option<Regex>,
+    pattern: Option<Pattern>,
     ignore_case: bool,
 }
 
@@ -85,14 +85,7 @@ impl Test {
                     .with_hint("to test for no value, use isEmpty"));
             }
         };
-        let pattern =
-            (operator == Operator::Matches).then(|| RegexBuilder::new(&text).case_insensitive(ignore_case).build());
-        let pattern = pattern.transpose().map_err(|error| {
-            let error = error.to_string();
-            let cause = error.lines().last().unwrap_or_default().trim_start_matches("error: ");
-            Error::config(format!("{text:?} is no regular expression: {cause}"))
-                .with_hint("to match plain text, use contains")
-        })?;
+        let pattern = (operator == Operator::Matches).then(|| Pattern::new(&text, ignore_case)).transpose()?;
         let text = if ignore_case { text.to_lowercase() } else { text };
         Ok(Self { column, operator, text, numbers, pattern, ignore_case })
     }

@@ -15,6 +15,7 @@ pub(crate) mod set_type;
 pub(crate) mod settle;
 pub(crate) mod shape;
 mod short_number;
+mod uniform;
 pub(crate) mod words;
 mod zone;
 

@@ -56,7 +56,7 @@ pub(crate) enum Outcome<'a> {
     Printed(Value<'a>),
 }
 
-/// Interprets one cell. Every faster path in [`super::convert`] agrees with this.
+/// Interprets one cell. Every faster path in [`super::uniform`] agrees with this.
 pub(crate) fn interpret<'a>(
     cell: Cell,
     text: &'a str,

@@ -7,7 +7,7 @@ use arrow_array::types::{
     Date32Type, Decimal128Type, Decimal256Type, DurationMicrosecondType, Float64Type, Int64Type, Time64MicrosecondType,
     Time64NanosecondType, TimestampMicrosecondType, TimestampNanosecondType,
 };
-use arrow_array::{Array, ArrayRef, ArrowPrimitiveType, BooleanArray, PrimitiveArray, StringArray, new_null_array};
+use arrow_array::{Array, ArrayRef, ArrowPrimitiveType, BooleanArray, PrimitiveArray, StringArray};
 use arrow_buffer::{BooleanBuffer, NullBuffer, OffsetBuffer};
 use arrow_schema::{DataType, TimeUnit};
 
@@ -262,7 +262,12 @@ impl Shape {
             }
             Self::Date => primitive::<Date32Type>(values.iter().map(|value| instant(value).days()).collect(), nulls),
             // Only stored decimals have this shape, and they arrive as arrays.
-            Self::Decimal(_) => new_null_array(&self.data_type(), values.len()),
+            Self::Decimal(Decimal { is_wide: false, .. }) => {
+                Arc::new(PrimitiveArray::<Decimal128Type>::new_null(values.len()).with_data_type(self.data_type()))
+            }
+            Self::Decimal(_) => {
+                Arc::new(PrimitiveArray::<Decimal256Type>::new_null(values.len()).with_data_type(self.data_type()))
+            }
             _ => self.of_ticks(values.iter().map(ticks).collect(), nulls),
         };
         let has_kinds = matches!(self, Self::Printed | Self::Instant { with_dates: true, .. });

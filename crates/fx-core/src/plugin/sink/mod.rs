@@ -1,23 +1,20 @@
 //! Where a table pushes its cells.
 
+mod blocks;
+mod shared;
+
+use std::collections::HashMap;
 use std::ops::Range;
 
 use arrow_array::ArrayRef;
 
 use super::Guard;
-use crate::scan::block::{Block, PADDING, RowMark};
-use crate::scan::cell::{Cell, Shared, Span, may_be_space};
+use crate::Result;
+use crate::scan::block::{Block, RowMark};
+use crate::scan::cell::{Cell, may_be_space};
 use crate::scan::outline::{Carry, Outline, RowWarning, add_warning};
 use crate::scan::{Receiver, ScanRules};
 use crate::value::{Timestamp, Value};
-use crate::{Error, ErrorKind, Result};
-
-/// A block is handed over at this many cells, while it still fits a core's cache,
-/// unless the table is so wide that the block would hold too few rows to be worth a batch.
-const BLOCK_CELLS: usize = 128 << 10;
-const BLOCK_ROWS: usize = 1024;
-const MOST_BLOCK_CELLS: usize = 1 << 20;
-const MOST_BLOCK_TEXT: usize = 8 << 20;
 
 /// Takes the cells of one part, row by row.
 ///
@@ -43,7 +40,7 @@ pub struct Sink<'a> {
     row_warnings: Vec<String>,
     widest_column: usize,
     /// The column of each key that this part has met.
-    keys: std::collections::HashMap<String, usize>,
+    keys: HashMap<String, usize>,
     rows_since_check: u32,
 }
 
@@ -56,62 +53,6 @@ impl<'a> Sink<'a> {
             let span = self.store(text);
             self.push(column, Cell::Text(span));
         }
-    }
-
-    /// Copies a whole part's text in once, so that [`Sink::shared_text`] need not copy each cell.
-    pub fn share(&mut self, text: &str) {
-        self.block.overflowed |= self.block.text.len() + text.len() > i32::MAX as usize;
-        self.block.text.reserve(text.len() + 4096);
-        let start = self.block.text.len();
-        self.block.text.push_str(text);
-        self.shared = start..self.block.text.len();
-    }
-
-    /// As [`Sink::text`], for a range of the text last given to [`Sink::share`].
-    #[inline(always)]
-    pub fn shared_text(&mut self, column: usize, range: Range<usize>) {
-        if let Some(span) = Shared::of(&self.block.text, &self.shared, self.trim).span(range) {
-            self.push(column, Cell::Text(span));
-        }
-    }
-
-    /// Pushes and ends whole rows of shared text, column by column, which is faster than cell by cell.
-    ///
-    /// `range_of(row, column)` is a cell's range, as for [`Sink::shared_text`]. Where it is `None`,
-    /// `push_other(row, column, sink)` must push that one cell itself.
-    #[inline(always)]
-    pub fn shared_rows(
-        &mut self,
-        (rows, width): (usize, usize),
-        range_of: impl Fn(usize, usize) -> Option<Range<usize>> + Copy,
-        mut push_other: impl FnMut(usize, usize, &mut Self),
-    ) -> Result<()> {
-        self.guard().check_columns(width)?;
-        let mut first = 0;
-        while first < rows {
-            // Only rows that are sure to be kept go column by column.
-            let (next, shared) = (self.outline.next_row.index(), Shared::of(&self.block.text, &self.shared, self.trim));
-            let in_window = if self.window.contains(&next) { self.window.end - next } else { 0 };
-            let most = in_window.min(self.rules.most_block_rows as u64) as usize;
-            let has_value = |row: &usize| {
-                (0..width).any(|column| range_of(*row, column).and_then(|range| shared.span(range)).is_some())
-            };
-            let count = (first..rows).take(most).take_while(has_value).count();
-            if count > 2 {
-                self.fill_columns(first..first + count, width, range_of, &mut push_other)?;
-                first += count;
-                continue;
-            }
-            for column in 0..width {
-                match range_of(first, column) {
-                    Some(range) => self.shared_text(column, range),
-                    None => push_other(first, column, self),
-                }
-            }
-            self.end_row()?;
-            first += 1;
-        }
-        Ok(())
     }
 
     /// A value whose type the file stores. [`Value::Text`] stays text, and [`Value::DateTime`] is an instant.
@@ -304,38 +245,6 @@ impl<'a> Sink<'a> {
     }
 
     #[inline(always)]
-    fn fill_columns(
-        &mut self,
-        rows: Range<usize>,
-        width: usize,
-        range_of: impl Fn(usize, usize) -> Option<Range<usize>> + Copy,
-        push_other: &mut dyn FnMut(usize, usize, &mut Self),
-    ) -> Result<()> {
-        let (base, first, mut others) = (self.block.rows.len(), rows.start, Vec::new());
-        for column in 0..width {
-            self.block.pad(column);
-            let (shared, cells) =
-                (Shared::of(&self.block.text, &self.shared, self.trim), &mut self.block.columns[column]);
-            cells.resize(base + rows.len(), Cell::Empty);
-            shared.fill(&mut cells[base..], move |row| range_of(first + row, column), &mut |row| {
-                others.push((row, column))
-            });
-        }
-        self.block.rows.extend(self.outline.next_row.and_next(rows.len()));
-        self.outline.next_row = self.outline.next_row.plus(rows.len() as u64);
-        for (row, column) in others {
-            // It lands in the open row, and moves up from there.
-            push_other(first + row, column, self);
-            let cells = &mut self.block.columns[column];
-            if cells.len() > base + rows.len() {
-                cells.swap_remove(base + row);
-            }
-        }
-        self.row_has_value = false;
-        self.check()
-    }
-
-    #[inline(always)]
     fn push(&mut self, column: usize, cell: Cell) {
         self.row_has_value = true;
         let row = self.block.rows.len();
@@ -364,133 +273,5 @@ impl<'a> Sink<'a> {
             _ if self.trim => text.trim(),
             _ => text,
         }
-    }
-
-    #[inline]
-    fn store(&mut self, text: &str) -> Span {
-        let start = self.block.text.len();
-        if start - self.shared.end + text.len() > MOST_BLOCK_TEXT {
-            return self.store_large(text);
-        }
-        self.block.text.push_str(text);
-        Span::new(start, text.len())
-    }
-
-    #[cold]
-    fn store_large(&mut self, text: &str) -> Span {
-        self.rows_since_check = u32::MAX - 1;
-        self.longest_value = self.longest_value.max(text.len());
-        let start = self.block.text.len();
-        // One row may repeat a long shared string many times. Past the allowance the text is
-        // dropped, and the check at the end of the row fails the read.
-        if (start + text.len()) as u64 > self.most_block_text() {
-            self.block.overflowed = true;
-            return Span::new(0, 0);
-        }
-        self.block.text.push_str(text);
-        Span::new(start, text.len())
-    }
-
-    /// Arrow addresses the text of an array with 31 bits.
-    fn most_block_text(&self) -> u64 {
-        self.guard().unpack_allowance().min(i32::MAX as u64)
-    }
-
-    #[cold]
-    fn leave_window(&mut self, row: RowMark) -> Result<()> {
-        let had_value = self.row_has_value;
-        self.cancel_row();
-        if row.index() >= self.window.end {
-            self.row_warnings.clear();
-            self.outline.next_row = row.next();
-            self.outline.first_past_window = had_value.then_some(row.index());
-            if had_value || !self.rules.looks_past_window {
-                return Err(self.stop());
-            }
-        }
-        Ok(())
-    }
-
-    #[inline(never)]
-    fn check(&mut self) -> Result<()> {
-        self.rows_since_check = 0;
-        self.check_limits()?;
-        let (rows, block) = (self.block.rows.len(), &self.block);
-        let cells = rows * block.filled.len();
-        let is_full = (cells >= BLOCK_CELLS && rows >= BLOCK_ROWS)
-            || cells >= MOST_BLOCK_CELLS
-            || block.text.len() - self.shared.end >= MOST_BLOCK_TEXT / 2
-            || rows >= self.rules.most_block_rows;
-        if is_full { self.flush() } else { Ok(()) }
-    }
-
-    fn check_limits(&self) -> Result<()> {
-        let guard = self.guard();
-        guard.check_columns(self.widest_column.saturating_add(1))?;
-        guard.check_value_size(self.longest_value)?;
-        if self.block.overflowed {
-            guard.check_unpacked(self.most_block_text() + 1)?;
-            return Err(Error::new(ErrorKind::TooLarge, "one row holds more than 2 GiB of text"));
-        }
-        guard.check_time()
-    }
-
-    fn flush(&mut self) -> Result<()> {
-        self.check_limits()?;
-        if self.block.text.len() > self.guard().limits.max_value_size {
-            self.guard().check_value_size(self.block.longest_text())?;
-        }
-        let mut wants_more = true;
-        if !self.block.rows.is_empty() {
-            self.block.seal();
-            wants_more = self.receiver.receive(self.block, &self.outline.columns)?;
-        }
-        self.block.clear(self.shared.end);
-        if wants_more { Ok(()) } else { Err(self.stop()) }
-    }
-
-    fn stop(&mut self) -> Error {
-        self.outline.was_stopped = true;
-        Error::new(ErrorKind::Timeout, "the core has read enough of this part")
-    }
-
-    /// Scans one part into `receiver`. `first_row` is the number of the part's first row, if that is known.
-    pub(crate) fn run(
-        rules: &ScanRules<'_>,
-        first_row: Option<u64>,
-        block: &mut Block,
-        receiver: &mut dyn Receiver,
-        scan: impl FnOnce(&mut Sink<'_>) -> Result<()>,
-    ) -> Result<Outline> {
-        block.clear(0);
-        block.text.push_str(PADDING);
-        let mut sink = Sink {
-            block,
-            rules,
-            receiver,
-            outline: Outline::starting_at(first_row.map_or(RowMark::relative(0), RowMark::absolute)),
-            window: if first_row.is_some() { rules.window.clone() } else { 0..u64::MAX },
-            trim: rules.trim,
-            row_has_value: false,
-            shared: PADDING.len()..PADDING.len(),
-            longest_value: 0,
-            row_warnings: Vec::new(),
-            widest_column: 0,
-            keys: Default::default(),
-            rows_since_check: 0,
-        };
-        let scanned = super::contain_panic(|| scan(&mut sink));
-        let was_stopped = std::mem::take(&mut sink.outline.was_stopped);
-        if !was_stopped {
-            scanned?;
-        }
-        sink.cancel_row();
-        sink.keep_row_warnings(sink.outline.next_row);
-        let flushed = super::contain_panic(|| sink.flush());
-        if !sink.outline.was_stopped {
-            flushed?;
-        }
-        sink.outline.was_stopped |= was_stopped;
-        Ok(sink.outline)
     }
 }
