@@ -24,10 +24,9 @@ const CSV_PROGRAM_BYTES: u64 = 2_500_000;
 /// `cc` stands for all C code, which it would compile.
 const HEAVY_CRATES: [&str; 4] = ["cc", "calamine", "html5ever", "parquet"];
 
-/// Checks the CSV-only program, then `fx` with no feature, each alone, and all.
+/// Checks `fx` with no feature, each alone, and all, then the program that reads only CSV.
 /// Only the sizes of the `release` profile mean much, and its builds take long.
 pub fn check(profile: &str) -> Result<()> {
-    check_csv_program()?;
     let all = FEATURES.map(|(feature, ..)| feature);
     for features in [&[][..]].into_iter().chain(all.chunks(1)).chain([&all[..]]) {
         let build = format!("build --quiet --profile {profile} --package fx-cli --no-default-features");
@@ -36,7 +35,7 @@ pub fn check(profile: &str) -> Result<()> {
         check_formats(&fx, features)?;
         print_size(&format!("fx with [{}]", features.join(" ")), &fx)?;
     }
-    Ok(())
+    check_csv_program()
 }
 
 fn check_csv_program() -> Result<()> {

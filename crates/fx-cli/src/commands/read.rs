@@ -71,7 +71,7 @@ fn run(matches: &ArgMatches) -> Result<()> {
 
 /// Every file that the command reads.
 fn sources(matches: &ArgMatches) -> Vec<&Path> {
-    inputs::paths(matches, "FILE").into_iter().flatten().chain(flags::config_file(matches)).collect()
+    inputs::paths(matches, "FILE").into_iter().flatten().chain(flags::config_files(matches)).collect()
 }
 
 fn read(matches: &ArgMatches, path: Option<&Path>, format: &'static str) -> Result<()> {

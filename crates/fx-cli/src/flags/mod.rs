@@ -7,7 +7,7 @@ mod shortcuts;
 use std::num::NonZeroUsize;
 use std::path::Path;
 
-use clap::{Arg, ArgMatches, Command, value_parser};
+use clap::{Arg, ArgAction, ArgMatches, Command, value_parser};
 use fx_facade::plugin::Guard;
 use fx_facade::{Config, Error, Reader, Result};
 
@@ -59,25 +59,34 @@ pub fn threads(matches: &ArgMatches) -> Option<usize> {
 
 /// `-c JSON|@FILE`.
 pub fn config_arg(help: &'static str) -> Arg {
-    Arg::new("config").short('c').long("config").value_name("JSON|@FILE").help(help)
+    Arg::new("config").short('c').long("config").value_name("JSON|@FILE").action(ArgAction::Append).help(help)
 }
 
-/// The object that `-c` gives, not yet validated.
+/// The object that `-c` gives, not yet validated. Of several, a later one wins key by key.
 pub fn config(matches: &ArgMatches) -> Result<Config> {
-    match (config_file(matches), matches.get_one::<String>("config")) {
-        (Some(path), _) => Config::from_json(&inputs::config_text(path)?).map_err(|error| error.at(path.display())),
-        (None, Some(name)) if !name.contains('{') && Path::new(name).is_file() => {
-            Err(Error::config("the config is not a JSON object")
-                .with_hint(format!("to read that file, write -c @{name}")))
-        }
-        (None, Some(json)) => Config::from_json(json),
-        (None, None) => Ok(Config::default()),
+    let mut all = serde_json::Map::new();
+    for given in matches.get_many::<String>("config").into_iter().flatten() {
+        let one = match given.strip_prefix('@') {
+            Some(path) => Config::from_json(&inputs::config_text(Path::new(path))?).map_err(|error| error.at(path)),
+            None if !given.contains('{') && Path::new(given).is_file() => {
+                Err(Error::config("the config is not a JSON object")
+                    .with_hint(format!("to read that file, write -c @{given}")))
+            }
+            None => Config::from_json(given),
+        };
+        all.extend(one?.as_map().clone());
     }
+    Ok(all.into())
 }
 
-/// The file that `-c @FILE` names.
-pub fn config_file(matches: &ArgMatches) -> Option<&Path> {
-    matches.get_one::<String>("config")?.strip_prefix('@').map(Path::new)
+/// The files that `-c @FILE` names.
+pub fn config_files(matches: &ArgMatches) -> impl Iterator<Item = &Path> {
+    matches
+        .get_many::<String>("config")
+        .into_iter()
+        .flatten()
+        .filter_map(|given| given.strip_prefix('@'))
+        .map(Path::new)
 }
 
 /// The flag of a setting, without its dashes: `headerRows` is `header-rows`.

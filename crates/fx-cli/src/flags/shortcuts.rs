@@ -61,6 +61,11 @@ pub fn apply(matches: &ArgMatches, config: &mut Config) -> Result<()> {
         true => Some(("exclude", json!(listed("drop")))),
         false if matches.contains_id("select") => Some(selection(&listed("select"), &renames)?),
         false if renames.is_empty() => None,
+        // Renaming keeps every column, which would undo the config's choice in silence.
+        false if config.as_map().get("columnMode").is_some_and(|mode| mode != "all") => {
+            return Err(Error::config("--rename: the config already chooses columns")
+                .with_hint("rename them in the config's columns, or add --select"));
+        }
         false => Some(("rename", renames.iter().map(|(old, new)| json!({"column": old, "rename": new})).collect())),
     };
     if let Some((mode, columns)) = columns {

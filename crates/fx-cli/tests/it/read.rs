@@ -34,6 +34,13 @@ fn a_type_flag_replaces_only_that_column_of_the_config() {
 }
 
 #[test]
+fn configs_add_up_and_a_rename_does_not_undo_one() {
+    let only_part = r#"{"columnMode": "include", "columns": ["Part"], "maxRows": 2}"#;
+    check(&["-c", only_part, "-c", r#"{"maxRows": 1}"#], "Part\nBolt\n");
+    Scratch::with_stock().fx(&["read", "stock.csv", "-c", only_part, "-rPart=P"]).assert_fails(2, "already chooses");
+}
+
+#[test]
 fn a_switch_does_not_swallow_the_file() {
     check(&["-n1", "-sPart", "--include-row-source"], "Part,_sourceRow\nBolt,2\n");
     check(&["-n1", "-sPart", "--include-row-source", "false"], "Part\nBolt\n");
