@@ -5,7 +5,7 @@
 
 use std::io::{self, Write};
 
-use fx_core::plugin::{Writer, WriterInfo, quote, register};
+use fx_core::plugin::{Guard, Writer, WriterInfo, quote, register};
 use fx_core::{Batch, ColumnKind, Dataset, Error, ErrorKind, Result, Value};
 use rust_xlsxwriter::{Format, Workbook, Worksheet, XlsxError};
 
@@ -51,7 +51,25 @@ impl Writer for XlsxWriter {
         // Past 4 GiB a zip entry needs a form that some programs do not read.
         let most_bytes = rows * columns.len() as u64 * 100 + sheet.text_bytes * 7;
         workbook.use_zip_large_file(most_bytes > u32::MAX.into());
-        workbook.save_to_writer(out).map_err(convert)
+        let saved = workbook.save_to_writer(Guarded { out, guard: dataset.guard() });
+        saved.or_else(|error| dataset.guard().check_time().and(Err(convert(error))))
+    }
+}
+
+/// Packing a large sheet takes seconds, so each write is a chance to stop.
+struct Guarded<'a> {
+    out: &'a mut (dyn Write + Send),
+    guard: &'a Guard,
+}
+
+impl Write for Guarded<'_> {
+    fn write(&mut self, bytes: &[u8]) -> io::Result<usize> {
+        self.guard.check_time()?;
+        self.out.write(bytes)
+    }
+
+    fn flush(&mut self) -> io::Result<()> {
+        self.out.flush()
     }
 }
 

@@ -62,8 +62,8 @@ impl Version {
             [0x09, 0x08, 4..=20, 0, _, version, _, 0 | 1, ..] => {
                 Some(if version == 6 { Self::Biff8 } else { Self::Biff5 })
             }
-            [0x09, 0x00 | 0x02 | 0x04, 4..=16, 0, _, _, 0x10 | 0x20 | 0x40, 0, ..] => Some(Self::Older),
-            [0x09, 0x04, 4..=16, 0, _, _, 0, 1, ..] => Some(Self::Older),
+            [0x09, 0x00 | 0x02 | 0x04, 4..=8, 0, _, _, 0x10 | 0x20 | 0x40, 0, ..] => Some(Self::Older),
+            [0x09, 0x04, 4..=8, 0, _, _, 0, 1, ..] => Some(Self::Older),
             _ => None,
         }
     }

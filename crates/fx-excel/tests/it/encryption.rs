@@ -10,7 +10,7 @@ const LOCKED: &str = "passwordProtected: the workbook is protected by a password
 #[test]
 fn the_default_password_opens_every_cipher() {
     for cipher in ["xor.xls", "rc4.xls", "cryptoapi.xls", "standard.xlsx", "agile.xlsx"] {
-        let read = envelope(&fixture(&format!("default-password-{cipher}")), "{}");
+        let read = envelope(fixture(&format!("default-password-{cipher}")), "{}");
         assert_eq!(read["result"][39], json!({"Part": "Düse 40", "Qty": 40.5}), "{cipher}: {read}");
         assert_eq!(read["_metadata"]["source"]["encryption"], "defaultPassword");
     }

@@ -27,8 +27,21 @@ fn a_missing_sheet_lists_those_that_exist() {
 
 #[test]
 fn a_setting_of_another_selection_is_reported() {
-    let metadata = &envelope(&fixture("monthly-sheets.xlsx"), r#"{"sheetIndex": 2}"#)["_metadata"];
+    let metadata = &envelope(fixture("monthly-sheets.xlsx"), r#"{"sheetIndex": 2}"#)["_metadata"];
     assert_eq!([&metadata["sheetName"], &metadata["ignoredOptions"][0]["option"]], ["2026-01", "sheetIndex"]);
+}
+
+#[test]
+fn a_chart_tab_counts_as_a_position_and_is_never_read() {
+    let mut parts = xlsx_parts(&[String::new(), "<sheetData><row><c><v>7</v></c></row></sheetData>".into()], "");
+    let relationships = &mut parts.iter_mut().find(|part| part.0.ends_with("workbook.xml.rels")).unwrap().1;
+    *relationships = String::from_utf8_lossy(relationships).replacen("/worksheet\"", "/chartsheet\"", 1).into();
+    let file = zip(&parts);
+    assert_eq!(first_row(&file, r#"{"hasHeaders": false}"#), json!([7]));
+    assert_eq!(
+        failure(&file, r#"{"sheetSelection": "index"}"#),
+        r#"notATable: the sheet "S0" is a chart or a macro, and has no cells"#
+    );
 }
 
 #[test]

@@ -1,7 +1,7 @@
 use std::io::{self, Cursor, Write};
 
 use calamine::{Data, Reader as _, Xlsx};
-use fx_core::{Error, ErrorKind, Reader};
+use fx_core::{CancelToken, Error, ErrorKind, Reader};
 use proptest::prelude::*;
 use serde_json::json;
 
@@ -61,6 +61,24 @@ fn what_does_not_fit_is_refused_before_any_output() {
 }
 
 #[test]
+fn packing_stops_on_cancel() {
+    struct Cancelling(CancelToken);
+    impl Write for Cancelling {
+        fn write(&mut self, bytes: &[u8]) -> io::Result<usize> {
+            self.0.cancel();
+            Ok(bytes.len())
+        }
+
+        fn flush(&mut self) -> io::Result<()> {
+            Ok(())
+        }
+    }
+    let token = CancelToken::new();
+    let dataset = Reader::new().cancel(token.clone()).read(fixture("monthly-sheets.xlsx")).unwrap();
+    assert_eq!(dataset.write("xlsx", Cancelling(token)).unwrap_err().kind(), ErrorKind::Timeout);
+}
+
+#[test]
 fn a_failed_write_keeps_its_cause() {
     struct Closing(usize);
     impl Write for Closing {
@@ -75,7 +93,7 @@ fn a_failed_write_keeps_its_cause() {
     }
     let dataset = fx_core::read(fixture("monthly-sheets.xlsx")).unwrap();
     for room in (0..4000).step_by(500) {
-        assert_eq!(dataset.write("xlsx", &mut Closing(room)).unwrap_err().io_kind(), Some(io::ErrorKind::BrokenPipe));
+        assert_eq!(dataset.write("xlsx", Closing(room)).unwrap_err().io_kind(), Some(io::ErrorKind::BrokenPipe));
     }
 }
 
@@ -86,6 +104,6 @@ proptest! {
     fn any_text_reads_back(text in "([ \t\r\n\u{0}\u{1B}<&\"'é😀\u{FFFF}]|_x000D_|_x005F|_){0,8}=") {
         let config = r#"{"trimWhitespace": false, "valueTypes": "text"}"#;
         let file = xlsx(&format!("<row>{}</row><row>{}</row>", text_cell("Note"), text_cell(&text)), "");
-        prop_assert_eq!(&fx_core::testing::envelope(&rewrite(file, config).unwrap(), config)["result"], &json!([{"Note": text}]));
+        prop_assert_eq!(&fx_core::testing::envelope(rewrite(file, config).unwrap(), config)["result"], &json!([{"Note": text}]));
     }
 }

@@ -69,7 +69,7 @@ fn excel_95_text_follows_the_code_page_or_the_setting() {
         first_row(&file(1252, b"\xC4\xE0"), r#"{"hasHeaders": false, "textEncoding": "cp1251"}"#),
         json!(["Да"])
     );
-    assert!(envelope(&file(7, b"a"), NO_HEADER)["_metadata"]["warnings"].to_string().contains("textEncoding"));
+    assert!(envelope(file(7, b"a"), NO_HEADER)["_metadata"]["warnings"].to_string().contains("textEncoding"));
 }
 
 #[test]

@@ -85,7 +85,7 @@ fn formulas_that_were_never_calculated_warn() {
     let sheet =
         "<sheetData><row><c><f>1+1</f><v/></c><c><f>2+2</f><v>0</v></c><c t='str'><f>C9</f><v/></c></row></sheetData>";
     let mut parts = xlsx_parts(&[sheet.into()], "");
-    let warnings = |parts: &Parts| check_format(&zip(parts), NO_HEADER)["_metadata"]["warnings"].to_string();
+    let warnings = |parts: &Parts| check_format(zip(parts), NO_HEADER)["_metadata"]["warnings"].to_string();
     assert!(warnings(&parts).contains("no saved value") && !warnings(&parts).contains("placeholder"));
 
     let workbook = part(&mut parts, "workbook.xml");
