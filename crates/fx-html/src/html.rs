@@ -4,6 +4,7 @@ use fx_core::Result;
 use fx_core::plugin::{Format, FormatInfo, Probe, Settings as _, Source, Strength, Table, Text, TextSettings};
 use fx_core::settings::FileSettings;
 
+use crate::dom::starts_rows;
 use crate::{Settings, table};
 
 pub struct Html;
@@ -55,41 +56,15 @@ const DELIMITERS: [char; 4] = [',', ';', '\t', '|'];
 const PAGE_TAGS: &[&str] = &["html", "head", "frameset", "style", "script", "h1", "center", "div"];
 
 /// Tags that exports put ahead of their table, but that XML or a CSV cell may start with as well.
+#[rustfmt::skip]
 const OTHER_TAGS: &[&str] = &[
-    "a",
-    "article",
-    "b",
-    "base",
-    "body",
-    "br",
-    "caption",
-    "font",
-    "form",
-    "h2",
-    "h3",
-    "h4",
-    "h5",
-    "h6",
-    "header",
-    "hr",
-    "i",
-    "img",
-    "input",
-    "link",
-    "main",
-    "meta",
-    "p",
-    "pre",
-    "section",
-    "span",
-    "strong",
-    "table",
-    "title",
-    "u",
-    "google-sheets-html-origin",
+    "a", "article", "aside", "b", "base", "blockquote", "body", "br", "button", "caption", "dl", "em", "fieldset",
+    "figure", "font", "footer", "form", "h2", "h3", "h4", "h5", "h6", "header", "hr", "i", "img", "input", "label",
+    "link", "main", "meta", "nav", "noscript", "ol", "p", "pre", "section", "small", "span", "strong", "table", "title",
+    "u", "ul", "google-sheets-html-origin",
 ];
 
-/// Many exports are no whole page: a bare table, or one after a style sheet or a line of text.
+/// Many exports are no whole page: bare rows, a bare table, or one after a style sheet or a line of text.
 /// An unquoted CSV of one column whose first value is a table of several rows would fool this.
 fn is_page(head: &str) -> bool {
     let head = head.trim_start();
@@ -104,15 +79,19 @@ fn is_page(head: &str) -> bool {
     if first == "html" && lead.is_empty() {
         return true;
     }
-    let is_known = PAGE_TAGS.contains(&first) || OTHER_TAGS.contains(&first);
-    if !is_known || starts_a_field(lead) || ends_a_field(&markup) {
+    let is_known = |name: &str| PAGE_TAGS.contains(&name) || OTHER_TAGS.contains(&name);
+    let is_bare_rows = lead.is_empty() && starts_rows(first);
+    if !(is_known(first) || is_bare_rows) || starts_a_field(lead) || ends_a_field(&markup) {
         return false;
     }
-    let mut table = std::iter::once(first).chain(names).skip_while(|&name| name != "table").peekable();
+    // A long style sheet or script can push the table out of the head.
+    let mut opening = names.clone().take_while(|name| is_known(name.trim_start_matches('/')));
+    let opens_as_page = PAGE_TAGS.contains(&first) || opening.any(|name| matches!(name, "style" | "script"));
+    let mut table = std::iter::once(first).chain(names).skip_while(|&name| !is_bare_rows && name != "table").peekable();
     match (lead.is_empty(), table.peek()) {
         (false, _) => table.take_while(|&name| name != "/table").filter(|&name| name == "tr").count() > 1,
         (_, Some(_)) => table.any(|name| matches!(name, "td" | "th")),
-        (_, None) => PAGE_TAGS.contains(&first) && !markup.starts_with("<?xml"),
+        (_, None) => opens_as_page && !markup.starts_with("<?xml"),
     }
 }
 
@@ -156,7 +135,7 @@ pub fn declared_charset(head: &str) -> Option<String> {
 }
 
 /// What stands between each `<` and its `>`, outside comments. This is a glance, not a parse.
-fn tags(mut text: &str) -> impl Iterator<Item = &str> {
+fn tags(mut text: &str) -> impl Iterator<Item = &str> + Clone {
     std::iter::from_fn(move || {
         text = text.split_once('<')?.1;
         while let Some(comment) = text.strip_prefix("!--") {

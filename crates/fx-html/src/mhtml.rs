@@ -74,11 +74,12 @@ impl Archive<'_> {
         let body = bytes.get(stream.offset()..).unwrap_or_default();
         // Excel draws the tabs of its sheets as a table.
         let is_tabs = part.content_location().is_some_and(|location| location.ends_with("tabstrip.htm"));
+        let is_page = part.is_content_type("text", "html") || part.is_content_type("application", "xhtml+xml");
         if let Some(boundary) = part.content_type().and_then(|content_type| content_type.attribute("boundary")) {
             self.add_parts(body, boundary, level + 1)?;
         } else if part.is_content_type("text", "css") {
             self.sheets.push(String::from_utf8_lossy(&decode(&part, body)?).into_owned());
-        } else if part.is_content_type("text", "html") && !is_tabs {
+        } else if is_page && !is_tabs {
             let page = decode(&part, body)?;
             let charset = charset(&part, &page);
             self.pages.push(self.source.text_of(&Input::from_bytes(page), charset.as_deref())?);

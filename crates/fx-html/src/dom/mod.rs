@@ -15,7 +15,7 @@ use std::num::NonZeroU32;
 use std::ops::{Index, IndexMut, Range};
 
 use html5ever::{LocalName, Namespace, local_name, ns};
-pub use parser::Parser;
+pub use parser::{Parser, starts_rows};
 
 /// A parsed page. The content of a `template` counts as its children.
 pub struct Tree {

@@ -5,7 +5,7 @@
 //! row and those after it for as long as they are plain. Such rows leave nothing behind in
 //! html5ever's state, so it resumes as if it had read one empty row.
 
-use std::cell::Cell;
+use std::cell::{Cell, OnceCell};
 
 use fx_core::plugin::Guard;
 use fx_core::{Error, ErrorKind, Result};
@@ -38,7 +38,13 @@ impl<'a> Parser<'a> {
     pub fn new(guard: &'a Guard) -> Self {
         let options = TreeBuilderOpts { scripting_enabled: false, ..Default::default() };
         let builder = TreeBuilder::new(Builder::new(guard), options);
-        let tokens = Tokens { builder, is_xml: Cell::default(), has_ended: Cell::default() };
+        let tokens = Tokens {
+            builder,
+            is_forgiving: false,
+            is_bare_rows: OnceCell::new(),
+            is_xml: Cell::default(),
+            has_ended: Cell::default(),
+        };
         Self {
             // It would look for a byte-order mark at the start of every piece.
             tokenizer: Tokenizer::new(tokens, TokenizerOpts { discard_bom: false, ..Default::default() }),
@@ -47,6 +53,13 @@ impl<'a> Parser<'a> {
             bytes_read: 0,
             take_row: None,
         }
+    }
+
+    /// Keeps the tables that a browser would lose: rows with no `<table>` around them, as `sqlite3 -html`
+    /// prints them, and all that follows an empty tag such as `<script/>` in a page that is not XHTML.
+    pub fn forgiving(mut self) -> Self {
+        self.tokenizer.sink.is_forgiving = true;
+        self
     }
 
     /// Shows each plain row to `take_row` and then drops its content, so that a long table never
@@ -130,6 +143,11 @@ fn too_large(message: &str) -> Error {
     Error::new(ErrorKind::TooLarge, message).with_hint("export the data as CSV, or repair the page's markup")
 }
 
+/// Whether a page whose first tag is `name` is the inside of a table.
+pub fn starts_rows(name: &str) -> bool {
+    matches!(name, "tr" | "thead" | "tbody")
+}
+
 /// The position of the `>` after the first `<tr`.
 fn end_of_row_tag(bytes: &[u8]) -> Option<usize> {
     let start =
@@ -141,15 +159,41 @@ fn end_of_row_tag(bytes: &[u8]) -> Option<usize> {
 /// swallow the rest of the page, and a CDATA section would be a comment.
 struct Tokens<'a> {
     builder: TreeBuilder<NodeId, Builder<'a>>,
+    /// See [`Parser::forgiving`].
+    is_forgiving: bool,
+    /// Known from the first start tag on.
+    is_bare_rows: OnceCell<bool>,
     is_xml: Cell<bool>,
-    /// Whether `</body>` or `</html>` has come, and no row since.
+    /// Whether `</body>`, `</html>` or the end of a bare row has come, and no row since.
     has_ended: Cell<bool>,
+}
+
+impl Tokens<'_> {
+    /// Opens a table if `first`, the first start tag, needs one, and says whether it did.
+    fn supply_table(&self, first: &Tag, line: u64) -> bool {
+        let is_needed = self.is_forgiving && starts_rows(&first.name);
+        if is_needed {
+            let table = Tag { name: local_name!("table"), self_closing: false, attrs: Vec::new(), ..first.clone() };
+            let _ = self.builder.process_token(Token::TagToken(table), line);
+        }
+        is_needed
+    }
+
+    /// Whether `<name/>` is a whole element.
+    fn may_be_empty(&self, name: &str) -> bool {
+        // `</br>` would be a second line break. The end tags of other void elements are ignored.
+        (self.is_xml.get() && name != "br")
+            || (self.is_forgiving && matches!(name, "title" | "script" | "style" | "textarea" | "iframe"))
+    }
 }
 
 impl TokenSink for Tokens<'_> {
     type Handle = NodeId;
 
     fn process_token(&self, token: Token, line: u64) -> TokenSinkResult<NodeId> {
+        if let Token::TagToken(tag @ Tag { kind: TagKind::StartTag, .. }) = &token {
+            self.is_bare_rows.get_or_init(|| self.supply_table(tag, line));
+        }
         match &token {
             Token::CommentToken(text) if text.starts_with("?xml ") => self.is_xml.set(true),
             Token::TagToken(tag) => match (tag.kind, &tag.name) {
@@ -158,8 +202,10 @@ impl TokenSink for Tokens<'_> {
                 }
                 (TagKind::EndTag, &local_name!("body") | &local_name!("html")) => self.has_ended.set(true),
                 (TagKind::StartTag, &local_name!("tr")) => self.has_ended.set(false),
-                // `</br>` would be a second line break. The end tags of other void elements are ignored.
-                (TagKind::StartTag, name) if tag.self_closing && self.is_xml.get() && *name != local_name!("br") => {
+                (TagKind::EndTag, &local_name!("tr")) if self.is_bare_rows.get() == Some(&true) => {
+                    self.has_ended.set(true)
+                }
+                (TagKind::StartTag, name) if tag.self_closing && self.may_be_empty(name) => {
                     let end = Tag { kind: TagKind::EndTag, self_closing: false, attrs: Vec::new(), ..tag.clone() };
                     let start = Tag { self_closing: false, ..tag.clone() };
                     let _ = self.builder.process_token(Token::TagToken(start), line);

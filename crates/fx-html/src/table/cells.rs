@@ -163,6 +163,9 @@ impl Cells {
                     walk.pass_over(id);
                 } else if node.is(local_name!("br")) {
                     line.push_break(&mut self.text);
+                } else if node.is(local_name!("input")) || node.is(local_name!("select")) {
+                    line.push(&mut self.text, &control_text(tree, id));
+                    walk.pass_over(id);
                 } else if let Some(row) = node.is(local_name!("tr")).then(|| self.taken_row(id)).flatten() {
                     self.push_row(&row, &mut line);
                 }
@@ -222,6 +225,27 @@ impl Line {
 
 fn is_trimmed(character: char) -> bool {
     character.is_ascii_whitespace() || character == '\u{a0}'
+}
+
+/// What a text box or a drop-down list of an editable grid shows, with a space at each end.
+fn control_text(tree: &Tree, control: NodeId) -> String {
+    if tree[control].is(local_name!("input")) {
+        let kind = tree.attribute(control, &local_name!("type")).unwrap_or("text").to_ascii_lowercase();
+        let shows_value =
+            matches!(&*kind, "text" | "number" | "date" | "time" | "datetime-local" | "email" | "tel" | "url");
+        let value = tree.attribute(control, &local_name!("value")).filter(|_| shows_value);
+        return value.map(|value| format!(" {value} ")).unwrap_or_default();
+    }
+    let groups =
+        || std::iter::once(control).chain(tree.children(control).filter(|&id| tree[id].is(local_name!("optgroup"))));
+    let options = || groups().flat_map(|group| tree.children(group)).filter(|&id| tree[id].is(local_name!("option")));
+    let mut shown: Vec<_> = options().filter(|&id| tree.attribute(id, &local_name!("selected")).is_some()).collect();
+    if shown.is_empty() {
+        shown.extend(options().next());
+    }
+    let texts =
+        |option: NodeId| tree.descendants(option).filter(|&id| tree[id].kind == Kind::Text).map(|id| tree.text(id));
+    shown.into_iter().flat_map(|option| [" "].into_iter().chain(texts(option))).chain([" "]).collect()
 }
 
 /// `rt` and `rp` hold the pronunciation of the text beside them.

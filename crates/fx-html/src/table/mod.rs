@@ -19,6 +19,9 @@ use survey::{Found, Page};
 
 use crate::Settings;
 
+/// A longer table of `th` cells is data in bold.
+const MOST_DETACHED_ROWS: usize = 3;
+
 /// Opens the tables that the settings ask for. `sheets` are style sheets that apply to every page.
 pub fn open(source: &Source, pages: &[Text], sheets: &[String]) -> Result<Vec<Box<dyn Table>>> {
     let settings: Settings = source.settings();
@@ -105,6 +108,7 @@ impl File<'_> {
                 "table {read} was read, but table {hidden} is larger and hidden; set tableIndex to choose"
             ));
         }
+        let chosen = chosen + usize::from(self.heads_next(chosen));
         let reason = if count == 1 { "the only table".to_owned() } else { format!("the largest of {count} tables") };
         report.decide("tableIndex", chosen + 1, Basis::Detected, reason);
         Ok(chosen)
@@ -112,14 +116,17 @@ impl File<'_> {
 
     /// Under `joinTables`, all the tables with the header of the chosen one. Paged reports print one a page.
     fn with_continuations(&self, chosen: usize, settings: &Settings) -> Vec<usize> {
-        let header: Vec<_> = self.header(&self.tables[chosen]).collect();
-        let continues = |table: &Found| {
+        let chosen = chosen + usize::from(settings.join_tables && self.heads_next(chosen));
+        let header_of = |index: usize| self.header(self.detached_header(index).unwrap_or(&self.tables[index]));
+        let header: Vec<_> = header_of(chosen).collect();
+        let continues = |index: usize| {
+            let table = &self.tables[index];
             table.has_text
+                && !self.heads_next(index)
                 && (!table.is_hidden || self.tables[chosen].is_hidden)
-                && self.header(table).eq(header.iter().copied())
+                && header_of(index).eq(header.iter().copied())
         };
-        let tables: Vec<_> =
-            (0..self.tables.len()).filter(|&index| index == chosen || continues(&self.tables[index])).collect();
+        let tables: Vec<_> = (0..self.tables.len()).filter(|&index| index == chosen || continues(index)).collect();
         if settings.join_tables {
             self.source.report().source("joinedTables", tables.iter().map(|index| index + 1).collect::<Vec<_>>());
             return tables;
@@ -148,11 +155,16 @@ impl File<'_> {
     /// Scrolling grids keep their header still by putting it in a table of its own, just before a table
     /// of data cells. A heading that happens to have as many cells as the next table's rows would fool this.
     fn detached_header(&self, index: usize) -> Option<&Found> {
-        let (before, table) = (&self.tables[index.checked_sub(1)?], &self.tables[index]);
+        let (before, table) = (&self.tables[index.checked_sub(1)?], self.tables.get(index)?);
         let (header, first) = (before.header()?, table.header()?);
         let fits = before.page == table.page && header.filled > 1 && header.cells.len() == first.cells.len();
         let is_apart = before.shown_rows().all(|row| row.is_heading && !row.holds_table) && !first.is_heading;
-        (fits && is_apart && !before.is_hidden).then_some(before)
+        (fits && is_apart && !before.is_hidden && before.shown_rows().count() <= MOST_DETACHED_ROWS).then_some(before)
+    }
+
+    /// Whether a table is only the header of the one after it.
+    fn heads_next(&self, index: usize) -> bool {
+        self.detached_header(index + 1).is_some()
     }
 
     fn into_grids(mut self, chosen: &[usize]) -> Result<Vec<Box<dyn Table>>> {

@@ -52,7 +52,7 @@ impl Page {
             let mut take_row = |tree: &Tree, row| {
                 cells.take(tree, early_styles.get_or_insert_with(|| outer.clone().with_page(tree)), row);
             };
-            let tree = parse_stream(Parser::new(guard).taking_rows(&mut take_row), text.reader())?;
+            let tree = parse_stream(Parser::new(guard).forgiving().taking_rows(&mut take_row), text.reader())?;
             let styles = outer.clone().with_page(&tree);
             // Rows are read with the styles that come before the first. One that comes later costs a second pass.
             if early_styles.replace(styles.clone()).is_none_or(|early| early == styles) {

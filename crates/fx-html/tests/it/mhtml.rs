@@ -47,3 +47,10 @@ fn damage_is_reported() {
     let file = archive(&[("Content-Type: text/plain", b"Dear Sir")]);
     assert_eq!(read(file, "{}")["_metadata"]["error"]["code"], "notATable");
 }
+
+#[test]
+fn an_xhtml_part_is_a_page() {
+    let archive = "Content-Type: multipart/related; boundary=b\r\n\r\n--b\r\nContent-Type: application/xhtml+xml\r\n\r\n\
+        <table><tr><th>Qty</th></tr><tr><td>4</td></tr></table>\r\n--b--\r\n";
+    assert_eq!(rows(archive, "{}"), json!([{"Qty": 4}]));
+}

@@ -23,11 +23,16 @@ fn pieces_of_pages_are_html() {
         "Stock, March<br>",
         "sep=;\n\n<html>",
         "```html\n",
+        "<figure class=wp-block-table>",
+        "<nav>Home</nav>",
+        "<ul><li>Stock</li></ul>",
     ] {
         assert!(is_html(&format!("{lead}{TABLE}")), "{lead}");
     }
     assert!(is_html("<h1>502 Bad Gateway</h1>"));
-    assert!(is_html(&format!("<style>{}</style>{TABLE}", "td { color: red }\n".repeat(5000))));
+    for lead in ["", "<meta charset=utf-8><title>Stock</title>"] {
+        assert!(is_html(&format!("{lead}<style>{}</style>{TABLE}", "td { color: red }\n".repeat(5000))), "{lead}");
+    }
 }
 
 #[test]
@@ -42,6 +47,8 @@ fn markup_in_other_formats_is_not_html() {
         "body,id\n<table><tr><td>1<tr><td>2</table>,5\n",
         "body\n<table><tr><td>1</td></tr></table>\n",
         "<table><row><a>1</a></row></table>",
+        "<tbody><row><a>1</a></row></tbody>",
+        "row\n<tr><td>1</td></tr>\n<tr><td>2</td></tr>\n",
         "<body><item>1</item></body>",
         "<div>,block\n<span>,inline\n",
         "<Workbook><Table><Row><Cell/></Row></Table></Workbook>",

@@ -131,6 +131,38 @@ fn a_header_in_a_table_of_its_own_heads_the_next() {
 }
 
 #[test]
+fn a_header_in_a_table_of_its_own_counts_with_its_rows() {
+    let page = |row: &str| format!("<table><tr><th>Part<th>Qty</table><table><tr>{row}</table>");
+    let (bolt, nut) = (page("<td>Bolt<td>4"), page("<td>Nut<td>5"));
+    assert_eq!(rows(&bolt, "{}"), json!([{"Part": "Bolt", "Qty": 4}]));
+    let both = bolt + &nut;
+    assert!(warnings(&both, "{}")[0].contains("joinTables"));
+    assert_eq!(rows(&both, r#"{"joinTables": true}"#), json!([{"Part": "Bolt", "Qty": 4}, {"Part": "Nut", "Qty": 5}]));
+}
+
+#[test]
+fn rows_with_no_table_around_them_are_a_table() {
+    let bare = "<TR><TH>Part</TH>\n<TH>Qty</TH>\n</TR>\n<TR><TD>Bolt</TD>\n<TD>4</TD>\n</TR>\n";
+    for page in [bare, &format!("<tbody>{bare}</tbody>")] {
+        assert_eq!(rows(page, "{}"), json!([{"Part": "Bolt", "Qty": 4}]));
+        assert_eq!(warnings(page, "{}"), [""; 0]);
+    }
+    assert!(warnings(format!("{bare}<TR><TD>Nut</TD>"), "{}").iter().any(|warning| warning.contains("ends inside")));
+}
+
+#[test]
+fn an_empty_script_or_title_swallows_no_table() {
+    assert_eq!(grid("<html><title/><script src='a.js'/><table><tr><td>a<td>b</table>", RAW), ["a|b"]);
+}
+
+#[test]
+fn a_form_control_gives_the_value_that_it_shows() {
+    assert_eq!(cell("<input value=5>kg<input type=hidden value=7><input type=submit value=Save>"), "5 kg");
+    assert_eq!(cell("<select><option>Off<optgroup><option selected>Auto<option>On</select>"), "Auto");
+    assert_eq!(cell("<select><option>Off<option>On</select>"), "Off");
+}
+
+#[test]
 fn tables_are_joined_below_their_titles() {
     let page = include_str!("../../../../fixtures/html/paged_report.html");
     let joined = read(page, r#"{"joinTables": true}"#);
