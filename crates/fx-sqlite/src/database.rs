@@ -9,6 +9,7 @@ use rusqlite::hooks::{AuthAction, AuthContext, Authorization};
 use rusqlite::limits::Limit;
 use rusqlite::{Connection, ErrorCode, MAIN_DB};
 
+use crate::math;
 use crate::snapshot::Snapshot;
 
 /// rusqlite recurses once for each statement in a text.
@@ -41,6 +42,7 @@ impl Database {
         connection.set_db_config(DbConfig::SQLITE_DBCONFIG_DEFENSIVE, true)?;
         connection.set_db_config(DbConfig::SQLITE_DBCONFIG_TRUSTED_SCHEMA, false)?;
         connection.set_limit(Limit::SQLITE_LIMIT_ATTACHED, 0)?;
+        math::register(connection)?;
         // A sort must not spill into a temporary file.
         connection.execute_batch("PRAGMA query_only = ON; PRAGMA temp_store = MEMORY; PRAGMA cell_size_check = ON")
     }
@@ -65,6 +67,17 @@ impl Database {
         (self.connection.set_limit(Limit::SQLITE_LIMIT_SQL_LENGTH, MOST_SQL_BYTES))
             .and_then(|_| self.connection.authorizer(Some(authorize)))
             .map_err(|error| self.explain(error))
+    }
+
+    /// The name in double quotes, if any, that SQLite takes for text because no column has it.
+    pub fn name_read_as_text(&self, sql: &str) -> Result<Option<String>> {
+        let allow = |is_allowed| self.connection.set_db_config(DbConfig::SQLITE_DBCONFIG_DQS_DML, is_allowed);
+        allow(false).map_err(|error| self.explain(error))?;
+        let error = self.connection.prepare(sql).err();
+        allow(true).map_err(|error| self.explain(error))?;
+        let message = error.map(|error| error.to_string()).unwrap_or_default();
+        let name = message.strip_prefix("no such column: \"").and_then(|rest| rest.split_once("\" - should this be"));
+        Ok(name.map(|(name, _)| name.to_owned()))
     }
 
     pub fn connection(&self) -> &Connection {

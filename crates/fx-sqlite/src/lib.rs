@@ -2,7 +2,7 @@
 //!
 //! Linking this crate registers the format `sqlite`. [`Settings`] picks a table, a view or a query.
 //!
-//! The file is copied into memory with its write-ahead log applied (`snapshot`), and SQLite opens
+//! The file is copied into memory as of its last commit (`snapshot`), and SQLite opens
 //! that copy read-only (`database`). A query or a view runs once and its rows are kept (`spooled`),
 //! since the core may scan twice and `random()` or `date('now')` would answer differently. The rows
 //! of an ordinary table are read from the copy's pages, on every core (`paged`).
@@ -13,6 +13,8 @@ mod cells;
 mod database;
 mod encrypted;
 mod heap;
+mod journal;
+mod math;
 mod paged;
 mod selection;
 mod settings;

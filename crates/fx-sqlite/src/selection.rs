@@ -62,6 +62,13 @@ impl Selection<'_> {
     fn query(mut self, query: &str) -> Result<Box<dyn Table>> {
         self.database.limit_values()?;
         self.lock_down()?;
+        if let Some(name) = self.database.name_read_as_text(query)? {
+            self.source.report().warn(format!(
+                "sqliteQuery names no column with {}, so SQLite reads it as text; \
+                 correct the name, or put text in single quotes",
+                quote(&name)
+            ));
+        }
         let prepared = self.prepare(query)?;
         if prepared.parameter_count() > 0 {
             return Err(not_a_select("has a parameter that nothing fills"));
@@ -73,11 +80,14 @@ impl Selection<'_> {
         // Only a SELECT fits in brackets. A comment that is never closed swallows the bracket.
         let unclosed = || self.bounds.select_from(&format!("(\n{text}*/)"));
         let wrapped = match self.prepare(&wrapped) {
-            Ok(_) => wrapped,
-            Err(_) if self.prepare(&unclosed()).is_ok() => unclosed(),
+            Ok(_) => Some(wrapped),
+            // Brackets look up each column's collation, and programs define their own, such as Android's
+            // LOCALIZED. The SELECT then runs as written, and is stopped at the bound.
+            Err(error) if error.message().contains(": no such collation sequence") => None,
+            Err(_) if self.prepare(&unclosed()).is_ok() => Some(unclosed()),
             Err(_) => return Err(not_a_select("is another kind of statement")),
         };
-        let statement = if self.bounds.limit.is_some() { &wrapped } else { query };
+        let statement = wrapped.as_deref().filter(|_| self.bounds.limit.is_some()).unwrap_or(query);
         // The names come from the query itself: brackets would turn a second `id` into `id:1`.
         let columns = Column::all_of(&prepared);
         self.report(("query", query), statement, &columns);

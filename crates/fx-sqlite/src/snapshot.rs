@@ -2,16 +2,14 @@
 
 use std::fs::{self, File};
 use std::io::Read;
-use std::path::PathBuf;
 
-use fx_core::plugin::{Source, quote};
+use fx_core::plugin::Source;
 use fx_core::{Error, ErrorKind, Input, Result};
 
-use crate::wal;
+use crate::{journal, wal};
 
 pub const MARK: &[u8] = b"SQLite format 3\0";
 pub const HEADER_BYTES: usize = 100;
-const JOURNAL_MARK: [u8; 8] = [0xd9, 0xd5, 0x05, 0xf9, 0x20, 0xa1, 0x63, 0xd7];
 
 pub struct Snapshot {
     pub bytes: Vec<u8>,
@@ -22,7 +20,7 @@ pub struct Snapshot {
 impl Snapshot {
     pub fn take(source: &Source) -> Result<Self> {
         let input = source.input();
-        let page_size = page_size(&input.read(0..HEADER_BYTES as u64)?)?;
+        page_size(&input.read(0..HEADER_BYTES as u64)?)?;
         // A file too large for memory is an error, where a failed allocation would end the process.
         if usize::try_from(input.len()).map_or(true, |size| Vec::<u8>::new().try_reserve_exact(size).is_err()) {
             return Err(Error::new(ErrorKind::TooLarge, "the database does not fit in memory")
@@ -35,14 +33,19 @@ impl Snapshot {
             input.read_at((index * STEP) as u64, piece)?;
         }
 
-        let is_wal_mode = bytes[19] == 2;
+        if read_beside(source, "-journal")?.is_some_and(|journal| journal::roll_back(&journal, &mut bytes)) {
+            source.report().source("journalRolledBack", true);
+        }
+        if bytes.is_empty() {
+            return Err(Error::new(ErrorKind::EmptyFile, "the database's first write was never committed"));
+        }
+        let (page_size, is_wal_mode) = (page_size(&bytes)?, bytes[19] == 2);
         if is_wal_mode && !include_log(source, &mut bytes, page_size)? {
             source
                 .report()
                 .warn("this database is in WAL mode; rows not yet checkpointed into the main file are not included");
         }
         check_unchanged(input)?;
-        warn_of_journal(source);
         // SQLite cannot open a database in memory that says it has a log.
         bytes[18..20].fill(1);
 
@@ -90,15 +93,7 @@ fn page_size(header: &[u8]) -> Result<usize> {
 
 /// Applies the `-wal` file, and says whether there was one that fits the database.
 fn include_log(source: &Source, database: &mut Vec<u8>, page_size: usize) -> Result<bool> {
-    let Some(path) = beside(source.input(), "-wal") else { return Ok(false) };
-    let mut read = || {
-        let (file, mut log) = (File::open(&path)?, Vec::new());
-        let length = file.metadata()?.len();
-        source.guard().check_file_size(length)?;
-        file.take(length).read_to_end(&mut log)?;
-        wal::apply(&log, database, page_size)
-    };
-    read().map_err(|error| error.at(path.display()))
+    read_beside(source, "-wal")?.map_or(Ok(false), |log| wal::apply(&log, database, page_size))
 }
 
 /// A checkpoint between the copy and the reading of the log would join two states. The input
@@ -110,22 +105,16 @@ fn check_unchanged(input: &Input) -> Result<()> {
     input.read_at(0, &mut [0])
 }
 
-/// A journal that still has its mark belongs to a write that is under way, or that a crash cut off.
-fn warn_of_journal(source: &Source) {
-    let Some(path) = beside(source.input(), "-journal") else { return };
-    let mut mark = [0; 8];
-    if File::open(&path).and_then(|mut file| file.read_exact(&mut mark)).is_ok() && mark == JOURNAL_MARK {
-        let name = quote(&path.file_name().unwrap_or_default().to_string_lossy());
-        source.report().warn(format!(
-            "{name} shows an unfinished write, so rows may hold changes that were never committed; \
-             read again once the database's own program has opened it"
-        ));
-    }
-}
-
 /// The regular file that SQLite keeps beside the database, after following links as it does.
-fn beside(input: &Input, suffix: &str) -> Option<PathBuf> {
-    let mut name = fs::canonicalize(input.path()?).ok()?.into_os_string();
-    name.push(suffix);
-    Some(PathBuf::from(name)).filter(|path| path.is_file())
+fn read_beside(source: &Source, suffix: &str) -> Result<Option<Vec<u8>>> {
+    let Some(mut path) = source.input().path().and_then(|path| fs::canonicalize(path).ok()) else { return Ok(None) };
+    path.as_mut_os_string().push(suffix);
+    let read = || -> Result<Vec<u8>> {
+        let (file, mut bytes) = (File::open(&path)?, Vec::new());
+        let length = file.metadata()?.len();
+        source.guard().check_file_size(length)?;
+        file.take(length).read_to_end(&mut bytes)?;
+        Ok(bytes)
+    };
+    path.is_file().then(read).transpose().map_err(|error| error.at(path.display()))
 }

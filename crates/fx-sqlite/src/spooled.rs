@@ -40,10 +40,12 @@ impl SpooledTable {
             block.clear();
             Ok(())
         };
-        let (mut rows, mut skipped) = (statement.raw_query(), 0);
-        while let Some(row) = rows.next().map_err(|error| database.explain(error))? {
-            if skipped < wanted.start {
-                skipped += 1;
+        let (mut rows, mut fetched) = (statement.raw_query(), 0);
+        while fetched < wanted.end
+            && let Some(row) = rows.next().map_err(|error| database.explain(error))?
+        {
+            fetched += 1;
+            if fetched <= wanted.start {
                 continue;
             }
             if block.len() >= BLOCK_BYTES {
@@ -52,6 +54,7 @@ impl SpooledTable {
             pack_row(row, columns.len(), &mut block).map_err(|error| database.explain(error))?;
         }
         keep(&mut block)?;
+        let skipped = fetched.min(wanted.start);
         Ok(Self { columns: Columns::new(source, &columns), spool: spool.finish()?, blocks, skipped })
     }
 }

@@ -1,5 +1,7 @@
 //! Applies a write-ahead log to a copy of its database (<https://sqlite.org/fileformat2.html#walformat>).
 
+use std::collections::HashSet;
+
 use fx_core::{Error, Result};
 
 use crate::snapshot::word;
@@ -8,6 +10,8 @@ const LOG_HEADER_BYTES: usize = 32;
 const FRAME_HEADER_BYTES: usize = 24;
 /// Its last bit is set when checksums read words as big-endian.
 const MAGIC: u32 = 0x377f_0682;
+/// The page that starts here holds locks and is never written.
+const LOCK_OFFSET: usize = 1 << 30;
 
 /// Copies in the pages of every whole commit. Returns false for bytes that are no log of this database.
 pub fn apply(log: &[u8], database: &mut Vec<u8>, page_size: usize) -> Result<bool> {
@@ -30,13 +34,17 @@ pub fn apply(log: &[u8], database: &mut Vec<u8>, page_size: usize) -> Result<boo
     let commits = valid.map(|(frame, _)| word(frame, 4) as usize).enumerate().filter(|&(_, pages)| pages > 0);
     let Some((last_frame, pages)) = commits.last() else { return Ok(true) };
 
-    // The page at 1 GiB holds locks and is never written.
-    if pages > database.len() / page_size + (last_frame + 1) + 1 {
-        return Err(Error::damaged("the log counts more pages than it and the database hold"));
+    // A page in neither file would be zeros, which can read as values.
+    let frames = frames.take(last_frame + 1);
+    let logged: HashSet<_> = frames.clone().map(|(frame, _)| word(frame, 0) as usize - 1).collect();
+    let is_missing = |index: &usize| !logged.contains(index) && *index != LOCK_OFFSET / page_size;
+    if let Some(index) = (database.len() / page_size..pages).find(is_missing) {
+        let number = index + 1;
+        return Err(Error::damaged(format!("the database is cut short: neither it nor its log holds page {number}")));
     }
     database.reserve_exact((pages * page_size).saturating_sub(database.len()));
     database.resize(pages * page_size, 0);
-    for (frame, page) in frames.take(last_frame + 1) {
+    for (frame, page) in frames {
         if let Some(place) = database.chunks_exact_mut(page_size).nth(word(frame, 0) as usize - 1) {
             place.copy_from_slice(page);
         }

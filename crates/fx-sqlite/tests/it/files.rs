@@ -48,14 +48,38 @@ fn every_whole_commit_of_the_log_is_included() {
 }
 
 #[test]
-fn an_unfinished_write_is_reported() {
+fn a_log_does_not_hide_that_the_database_is_cut_short() {
     let folder = tempfile::tempdir().unwrap();
-    let path = folder.path().join("live.db");
-    let live = Connection::open(&path).unwrap();
-    live.execute_batch("PRAGMA synchronous = OFF; CREATE TABLE t(n); BEGIN; INSERT INTO t VALUES (1)").unwrap();
-    assert_eq!(rows_and_warnings(&path), (0, 1));
-    live.execute_batch("COMMIT").unwrap();
-    assert_eq!(rows_and_warnings(&path), (1, 0));
+    let live = Connection::open(folder.path().join("live.db")).unwrap();
+    live.execute_batch(
+        "PRAGMA journal_mode = WAL; CREATE TABLE t(n); INSERT INTO t VALUES (hex(zeroblob(5000)));
+         PRAGMA wal_checkpoint(TRUNCATE); INSERT INTO t VALUES (2)",
+    )
+    .unwrap();
+    let (path, bytes) = (folder.path().join("copy.db"), fs::read(folder.path().join("live.db")).unwrap());
+    fs::write(&path, &bytes[..bytes.len() - 3000]).unwrap();
+    fs::copy(folder.path().join("live.db-wal"), folder.path().join("copy.db-wal")).unwrap();
+    assert_eq!(fx_core::read(path.as_path()).err().unwrap().kind(), fx_core::ErrorKind::Damaged);
+}
+
+#[test]
+fn an_unfinished_write_is_left_out() {
+    // Flushing divides the journal into segments. The small cache spills changed pages into the database.
+    for synchronous in ["OFF", "NORMAL"] {
+        let folder = tempfile::tempdir().unwrap();
+        let path = folder.path().join("live.db");
+        let live = Connection::open(&path).unwrap();
+        live.execute_batch(&format!(
+            "PRAGMA synchronous = {synchronous}; CREATE TABLE t(n);
+             WITH RECURSIVE c(n) AS (SELECT 1 UNION ALL SELECT n + 1 FROM c LIMIT 40)
+             INSERT INTO t SELECT hex(zeroblob(500)) FROM c;
+             PRAGMA cache_size = 1; BEGIN; DELETE FROM t WHERE rowid % 4 = 0; INSERT INTO t SELECT n FROM t"
+        ))
+        .unwrap();
+        assert_eq!(rows_and_warnings(&path), (40, 0));
+        live.execute_batch("COMMIT").unwrap();
+        assert_eq!(rows_and_warnings(&path), (60, 0));
+    }
 }
 
 #[test]

@@ -65,6 +65,32 @@ fn virtual_tables_and_table_functions_can_be_queried() {
 }
 
 #[test]
+fn math_functions_answer_as_sqlite_documents() {
+    let sql = "SELECT floor(-1.5) a, ceil(9007199254740993) b, sqrt('16') c, pow(2, 3) d, ln(0) e, sqrt('x') f";
+    assert_eq!(
+        query(sql)["result"],
+        json!([{"a": -2, "b": 9_007_199_254_740_993_i64, "c": 4, "d": 8, "e": null, "f": null}])
+    );
+}
+
+#[test]
+fn a_misspelt_name_in_double_quotes_warns() {
+    let answer = query(r#"SELECT "m" AS a FROM t LIMIT 1"#);
+    assert_eq!(answer["result"], json!([{"a": "m"}]));
+    assert!(answer["_metadata"]["warnings"][0].as_str().unwrap().contains(r#""m""#));
+    assert!(query(r#"SELECT "n" FROM t"#)["_metadata"]["warnings"][0].is_null());
+}
+
+#[test]
+fn a_programs_own_collation_does_not_stop_a_select() {
+    let mut bytes = database("CREATE TABLE t(a TEXT COLLATE NOCASE); INSERT INTO t VALUES ('x'), ('y'), ('z')");
+    let place = bytes.windows(6).position(|name| name == b"NOCASE").unwrap();
+    bytes[place..place + 6].copy_from_slice(b"CUSTOM");
+    let answer = read(&bytes, json!({"sqliteQuery": "SELECT * FROM t", "endRow": 2}));
+    assert_eq!(answer["result"], json!([{"a": "x"}, {"a": "y"}]));
+}
+
+#[test]
 fn a_query_runs_once_however_often_it_is_scanned() {
     let reader = Reader::new().memory_budget(0).with(Settings::default().query("SELECT random() FROM t"));
     let dataset = reader.read(database(TABLE)).unwrap();
