@@ -88,10 +88,13 @@ impl Format for FixedWidthFormat {
             }
         };
         source.guard().check_columns(ranges.len())?;
-        // Widths that `fx pin` froze read the titles as the first read did. Other widths cut every line.
-        let has_same_cuts = |aligned: &Aligned| ranges.iter().map(|range| &range.start).eq(&aligned.starts);
-        let header =
-            aligned.filter(|aligned| is_inferred || has_same_cuts(aligned)).map_or(0, |aligned| aligned.header);
+        // Set widths cut every line, but those that `fx pin` froze spare titles that a blank line sets apart.
+        let is_pinned = |aligned: &Aligned| {
+            sample.has_headers
+                && ranges.iter().map(|range| &range.start).eq(&aligned.starts)
+                && sample.lines().any(|line| line.next == aligned.header && line.is_blank())
+        };
+        let header = aligned.filter(|aligned| is_inferred || is_pinned(aligned)).map_or(0, |aligned| aligned.header);
         let is_bytes = settings.width_unit == WidthUnit::Bytes;
         if is_bytes && is_inferred {
             report.ignore("widthUnit", "widths that fx finds count characters");

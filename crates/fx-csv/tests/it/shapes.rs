@@ -55,7 +55,8 @@ fn lines_padded_with_another_delimiter_are_restored() {
 
 #[test]
 fn the_first_of_two_markdown_tables_is_the_table() {
-    let text = "| a | b |\n|---|---|\n| 1 | 2 |\n\n| c | d | e |\n|---|---|---|\n| 3 | 4 | 5 |\n| 6 | 7 | 8 |\n";
+    let text = "| a | b | c |\n|---|---|---|\n| 1 | 2 | 3 |\n| 4 | 5 | 6 |\n\n\
+                | d | e | f | g |\n|---|---|---|---|\n| 1 | 2 | 3 | 4 |\n| 5 | 6 | 7 | 8 |\n| 9 | 8 | 7 | 6 |\n";
     let envelope = read(text, "{}");
     assert_eq!(envelope["_metadata"]["headers"][0], "a");
     assert_ne!(warnings(&envelope), "");
