@@ -64,7 +64,7 @@ pub(super) struct Condition {
 }
 
 pub(super) fn parse(code: &str) -> Vec<Section> {
-    if code.is_empty() || code.chars().count() > LONGEST_CODE {
+    if code.is_empty() || code.chars().count() > LONGEST_CODE || is_name(code) {
         return Vec::new();
     }
     let mut parser = Parser { rest: code, section: Section::default(), letters: Vec::new() };
@@ -76,6 +76,18 @@ pub(super) fn parse(code: &str) -> Vec<Section> {
             return sections;
         }
     }
+}
+
+/// Whether the code is a word, whose `e` or `m` would turn every amount into a date. Scripts write
+/// `Number` or `Currency` in place of a code, and old files have `General` in any language.
+/// A date is told by a doubled letter, as in `TTMMJJ`, or by its name.
+fn is_name(code: &str) -> bool {
+    let word = code.to_ascii_lowercase();
+    let is_date_letter = |letter: &u8| b"ybgemdahs".contains(letter);
+    word.chars().all(char::is_alphabetic)
+        && word.bytes().any(|letter| is_date_letter(&letter))
+        && word.bytes().any(|letter| letter.is_ascii() && !is_date_letter(&letter))
+        && !["yy", "mm", "dd", "hh", "date", "time"].iter().any(|sign| word.contains(sign))
 }
 
 struct Parser<'a> {
@@ -117,6 +129,7 @@ impl<'a> Parser<'a> {
                 '0' | '#' | '?' => self.push(Token::Digit(first)),
                 '@' => self.push(Token::Text),
                 '.' => self.point(),
+                ',' if self.decimals_of_second() > 0 => self.point(),
                 ',' => self.commas(),
                 '/' if matches!(self.section.tokens.last(), Some(Token::Digit(_))) => self.push(Token::Slash),
                 '%' => {
@@ -191,12 +204,18 @@ impl<'a> Parser<'a> {
     }
 
     fn point(&mut self) {
-        let zeros = self.rest.bytes().take_while(|&byte| byte == b'0').count();
-        if zeros > 0 && matches!(self.section.tokens.last(), Some(Token::Second(_) | Token::Elapsed { .. })) {
-            self.rest = &self.rest[zeros..];
-            self.push(Token::Subsecond(zeros));
-        } else {
-            self.push(Token::Point);
+        let decimals = self.decimals_of_second();
+        self.rest = &self.rest[decimals..];
+        self.push(if decimals > 0 { Token::Subsecond(decimals) } else { Token::Point });
+    }
+
+    /// The count of digits that come next, if seconds came last.
+    fn decimals_of_second(&self) -> usize {
+        match self.section.tokens.last() {
+            Some(Token::Second(_) | Token::Elapsed { .. }) => {
+                self.rest.bytes().take_while(|byte| matches!(byte, b'0' | b'#')).count()
+            }
+            _ => 0,
         }
     }
 
@@ -213,6 +232,13 @@ impl<'a> Parser<'a> {
 
     fn finish(&mut self) -> Section {
         let mut section = std::mem::take(&mut self.section);
+        // Generators also write a fixed time without quotes, as in `yyyy-mm-dd 00:00:00`.
+        let fields = self.letters.iter().filter(|(_, spelling)| spelling.len() > 1).count();
+        if fields > 1 && self.letters[0].0 == 0 {
+            for token in section.tokens.iter_mut().filter(|token| **token == Token::Digit('0')) {
+                *token = Token::Literal("0".to_owned());
+            }
+        }
         // Generators write units without quotes, as in `0 days`. Beside a digit, letters are no date.
         let is_amount =
             section.tokens.iter().any(|token| matches!(token, Token::Digit(_) | Token::General | Token::Text));

@@ -68,6 +68,11 @@ impl NumberFormat {
         self.kind
     }
 
+    /// Whether it shows a number as it is.
+    pub fn is_general(&self) -> bool {
+        self.sections.iter().all(|section| section.tokens == [Token::General])
+    }
+
     /// Pushes a cell that stores a number: as the value that it stands for, or as the text that it shows.
     #[inline]
     pub fn push_number(&self, sink: &mut Sink<'_>, column: usize, number: f64, epoch: Epoch) {

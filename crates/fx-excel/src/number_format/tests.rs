@@ -30,6 +30,27 @@ fn codes_are_classified() {
 }
 
 #[test]
+fn a_word_in_place_of_a_code_makes_no_date() {
+    for code in ["Number", "Text", "Currency", "BOOLEAN", "Allmänt", "Yleinen"] {
+        assert_eq!(NumberFormat::parse(code).kind, Kind::Number, "{code}");
+        check(&[(code, 12.5, "12.5")]);
+    }
+    for code in ["yyyymmdd", "TTMMJJ", "m月d日", "Date"] {
+        assert_eq!(NumberFormat::parse(code).kind, Kind::Date, "{code}");
+    }
+}
+
+#[test]
+fn digits_after_a_date_make_no_amount() {
+    check(&[
+        ("yyyy-mm-dd 00:00:00", 45_351.0, "2024-02-29 00:00:00"),
+        ("hh:mm:ss,000", 0.25, "06:00:00.000"),
+        ("hh:mm:ss.###", 0.25, "06:00:00.000"),
+        ("0 commissions", 7.0, "7 commissions"),
+    ]);
+}
+
+#[test]
 fn digits_round_in_decimal() {
     check(&[
         ("0.00", 1.005, "1.01"),
