@@ -138,7 +138,9 @@ impl Package {
             let usual = resolve(&self.workbook, &format!("{kind}.{}", if self.is_binary() { "bin" } else { "xml" }));
             stated.map(|relationship| relationship.part.clone()).chain([usual]).find(|part| archive.contains(part))
         };
-        Ok(Selection { sheets, shared_strings: part_of_kind("sharedStrings"), styles: part_of_kind("styles") })
+        // A writer of inline strings may leave this part without a byte.
+        let shared_strings = part_of_kind("sharedStrings").filter(|part| !self.is_empty(part));
+        Ok(Selection { sheets, shared_strings, styles: part_of_kind("styles") })
     }
 
     /// The relationships of a part, or of the package if `part` is empty.
@@ -148,12 +150,23 @@ impl Package {
         self.each_tag(&resolve(part, &format!("_rels/{file_name}.rels")), |_, tag| {
             if let (Some(id), Some(kind), Some(target)) = (tag.get("Id")?, tag.get("Type")?, tag.get("Target")?) {
                 let kind = kind.rsplit('/').next().unwrap_or_default().to_owned();
-                relationships.push(Relationship { id: id.into_owned(), kind, part: resolve(part, &target) });
+                relationships.push(Relationship { id: id.into_owned(), kind, part: self.find_target(part, &target)? });
                 self.guard().check_unpacked((relationships.len() * (256 + part.len())) as u64)?;
             }
             Ok(())
         })?;
         Ok(relationships)
+    }
+
+    /// Some writers give a target from the root without its slash, or escape a space in the target alone.
+    fn find_target(&self, base: &str, target: &str) -> Result<String> {
+        let (archive, stated) = (self.archive()?, resolve(base, target));
+        let spellings = [stated.clone(), resolve("", target), stated.replace("%20", " ")];
+        Ok(spellings.into_iter().find(|part| archive.contains(part)).unwrap_or(stated))
+    }
+
+    fn is_empty(&self, part: &str) -> bool {
+        self.reader(part).is_ok_and(|mut reader| matches!(reader.read(&mut [0]), Ok(0)))
     }
 
     /// The bytes of a part.

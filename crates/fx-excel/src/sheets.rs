@@ -90,6 +90,12 @@ pub(crate) fn check_count(sheets: usize, guard: &Guard) -> Result<()> {
     guard.check_unpacked(sheets as u64 * BYTES_EACH)
 }
 
+/// Fails once a list of merges, which pack and repeat to almost nothing in the file, takes too much memory.
+pub(crate) fn check_merges(merges: &[Merge], guard: &Guard) -> Result<()> {
+    const BYTES_EACH: u64 = 128;
+    guard.check_unpacked(merges.len() as u64 * BYTES_EACH)
+}
+
 /// The merged cells between two corners, both included and in either order.
 pub(crate) fn merge(rows: [u32; 2], columns: [u32; 2]) -> Merge {
     let span = |[a, b]: [u32; 2]| u64::from(a.min(b))..u64::from(a.max(b)) + 1;

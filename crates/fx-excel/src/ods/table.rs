@@ -153,6 +153,7 @@ impl Table for SheetTable {
                 for top in next_row..next_row + row.repeats {
                     let merge = |left| Merge { rows: top..top + cell.span.0 as u64, columns: left..left + cell.span.1 };
                     merges.extend(cell.columns.clone().map(merge));
+                    sheets::check_merges(&merges, self.book.source.guard())?;
                 }
             }
             next_row += row.repeats;

@@ -96,6 +96,7 @@ impl Table for SheetTable {
                     rows: top..top + 1 + cell.merged.0 as u64,
                     columns: cell.column..cell.column + 1 + cell.merged.1,
                 }));
+                sheets::check_merges(&merges, &self.book.guard)?;
                 next_row = top + 1 + row.blank_rows_after;
             }
             Ok(!xml.is_at_end())

@@ -56,6 +56,7 @@ impl Table for Worksheet {
         each_record(&self.workbook.package, &self.part, |record, mut fields| {
             if record == id::MERGE {
                 merges.push(sheets::merge([fields.u32()?, fields.u32()?], [fields.u32()?, fields.u32()?]));
+                sheets::check_merges(&merges, self.workbook.package.guard())?;
             }
             Ok(())
         })?;

@@ -22,12 +22,50 @@ pub(super) struct Position {
     /// The column of a next cell that has no address.
     pub column: usize,
     /// What to warn about once the row is whole.
-    pub warnings: Vec<&'static str>,
+    warnings: Vec<&'static str>,
+    /// Whether the part is known to hold the end of the `<row>` element.
+    is_whole: bool,
 }
 
 impl Position {
     pub fn new(row: Option<u32>) -> Self {
-        Self { row, column: 0, warnings: Vec::new() }
+        Self { row, column: 0, warnings: Vec::new(), is_whole: false }
+    }
+
+    /// Only for a row that is known to be whole, and not to be read again with the next part.
+    #[inline]
+    pub fn end_row(&mut self, sink: &mut Sink<'_>) -> fx_core::Result<()> {
+        if let Some(row) = self.row {
+            sink.seek_row(row.into());
+        }
+        self.warnings.drain(..).for_each(|warning| sink.warn(warning));
+        sink.end_row()
+    }
+
+    /// Whether a cell goes back to the left and names another row, as when one `<row>` holds several.
+    #[inline]
+    fn is_left_by(&self, address: &Address) -> bool {
+        (address.column as usize) < self.column && self.row.zip(address.row).is_some_and(|(own, named)| own != named)
+    }
+
+    /// Ends the row before `cell`, which would otherwise overwrite one of its values.
+    #[cold]
+    fn break_row(
+        &mut self,
+        mut ahead: Tokenizer<'_>,
+        [row, cell]: [&Tag<'_>; 2],
+        sink: &mut Sink<'_>,
+    ) -> Result<(), Stop> {
+        if !self.is_whole {
+            ahead.skip(cell)?;
+            while let Some(later) = ahead.child(row)? {
+                ahead.skip(&later)?;
+            }
+            self.is_whole = true;
+        }
+        self.end_row(sink)?;
+        self.row = None;
+        Ok(())
     }
 }
 
@@ -48,11 +86,11 @@ impl Address {
     }
 }
 
-/// Reads the cell that `tag` has just opened.
+/// Reads the cell that `tag` has just opened in `row`.
 #[inline]
 pub(super) fn read(
     xml: &mut Tokenizer<'_>,
-    tag: &Tag<'_>,
+    [row, tag]: [&Tag<'_>; 2],
     position: &mut Position,
     workbook: &Workbook,
     sink: &mut Sink<'_>,
@@ -65,6 +103,9 @@ pub(super) fn read(
             // An address such as `3` or `R1C3` names no column, and the cell follows the one before it.
             "r" => {
                 if let Some(address) = Address::parse(value) {
+                    if position.is_left_by(&address) {
+                        position.break_row(*xml, [row, tag], sink)?;
+                    }
                     (column, position.row) = (address.column as usize, position.row.or(address.row));
                 }
             }
@@ -116,7 +157,7 @@ pub(super) fn read(
 fn push_number(sink: &mut Sink<'_>, column: usize, style: usize, text: &str, catalog: &Catalog) {
     // Programs other than Excel write 64-bit ids in full, and a double would change them.
     if text.len() > PRECISION
-        && !sink.wants_shown_text(column)
+        && (!sink.wants_shown_text(column) || catalog.styles.format(style).is_general())
         && let Ok(whole) = text.parse()
     {
         return sink.value(column, Value::Int(whole));

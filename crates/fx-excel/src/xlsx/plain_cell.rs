@@ -22,7 +22,7 @@ enum Content {
     Bool(bool),
 }
 
-/// Pushes all the plain cells that come next.
+/// Pushes all the plain cells that come next, from left to right.
 #[inline]
 pub(super) fn read_run(
     xml: &mut Tokenizer<'_>,
@@ -32,7 +32,9 @@ pub(super) fn read_run(
 ) -> Result<()> {
     let all = xml.rest().as_bytes();
     let mut rest = all;
-    while let Some((PlainCell { column, style, content }, after)) = parse(rest) {
+    while let Some((PlainCell { column, style, content }, after)) = parse(rest)
+        && column >= *next_column
+    {
         match content {
             Content::Nothing => {}
             Content::Number(number) => catalog.push_number(sink, column, style, number),

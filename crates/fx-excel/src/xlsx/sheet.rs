@@ -47,7 +47,8 @@ impl Table for Worksheet {
             }
             match xml.token()? {
                 Token::Start(tag) if tag.name() == "mergeCell" => {
-                    merges.extend(tag.get("ref")?.and_then(|r| merge(&r)))
+                    merges.extend(tag.get("ref")?.and_then(|r| merge(&r)));
+                    sheets::check_merges(&merges, self.workbook.package.guard())?;
                 }
                 Token::End(name) => return Ok(!matches!(local_name(name), "mergeCells" | "worksheet")),
                 _ => {}
@@ -89,17 +90,12 @@ impl Worksheet {
                 plain_cell::read_run(xml, &mut position.column, &self.workbook.catalog, sink)?;
             }
             match xml.child(row)? {
-                Some(tag) if tag.name() == "c" => cell::read(xml, &tag, &mut position, &self.workbook, sink)?,
+                Some(tag) if tag.name() == "c" => cell::read(xml, [row, &tag], &mut position, &self.workbook, sink)?,
                 Some(other) => xml.skip(&other)?,
                 None => break,
             }
         }
-        // Only now is the row known to be whole, and not to be read again with the next part.
-        if let Some(row) = position.row {
-            sink.seek_row(row.into());
-        }
-        position.warnings.iter().for_each(|warning| sink.warn(warning));
-        Ok(sink.end_row()?)
+        Ok(position.end_row(sink)?)
     }
 
     fn locate(&self, error: Error) -> Error {

@@ -113,6 +113,16 @@ fn repeats_count_together_over_all_rows() {
 }
 
 #[test]
+fn repeated_merges_are_held_to_the_limit() {
+    let cell = "<table-cell value-type='string' number-columns-spanned='2'><p>x</p></table-cell>";
+    let file = flat("", &sheet("S", &format!("<table-row number-rows-repeated='20000'>{cell}</table-row>")));
+    let mut limits = fx_core::Limits::default();
+    limits.max_unpacked_size = 1_100_000;
+    let read = fx_core::Reader::new().limits(limits).set("fillMergedCells", true).read(file).map(drop);
+    assert_eq!(read.unwrap_err().kind(), fx_core::ErrorKind::TooLarge);
+}
+
+#[test]
 fn locked_and_cut_packages_are_refused() {
     let mut zip = zip::ZipWriter::new(Cursor::new(Vec::new()));
     let manifest = "<manifest><file-entry full-path='encrypted-package'><encryption-data/></file-entry></manifest>";

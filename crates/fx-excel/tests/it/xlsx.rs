@@ -71,6 +71,34 @@ fn part_names_may_differ_in_case_and_slashes() {
 }
 
 #[test]
+fn a_target_may_start_at_the_root_without_a_slash() {
+    let mut parts = one_text();
+    let links = part(&mut parts, "workbook.xml.rels");
+    *links = String::from_utf8_lossy(links).replace("Target=\"", "Target=\"xl/").into();
+    assert_eq!(first_row(&zip(&parts), NO_HEADER), json!(["Düse"]));
+}
+
+#[test]
+fn unused_shared_strings_may_have_no_bytes() {
+    let mut parts = xlsx_parts(&["<sheetData><row><c><v>1</v></c></row></sheetData>".into()], "");
+    part(&mut parts, "sharedStrings.xml").clear();
+    assert_eq!(first_row(&zip(&parts), NO_HEADER), json!([1]));
+}
+
+#[test]
+fn one_row_element_may_hold_several_rows() {
+    let cells = r#"<c r="A1"><v>1</v></c><c r="B1"><v>2</v></c><c r="A2"><v>3</v></c><c r="B2"><v>4</v></c>"#;
+    let expected = json!([{"_column_1": 1, "_column_2": 2}, {"_column_1": 3, "_column_2": 4}]);
+    assert_eq!(rows(&row_of(cells), NO_HEADER), expected);
+}
+
+#[test]
+fn a_long_id_keeps_its_digits_as_text() {
+    let file = row_of("<c><v>12345678901234567</v></c>");
+    assert_eq!(first_row(&file, r#"{"hasHeaders": false, "valueTypes": "text"}"#), json!(["12345678901234567"]));
+}
+
+#[test]
 fn parts_may_be_in_other_encodings() {
     let declared = b"<?xml version='1.0' encoding='ISO-8859-1'?><sst><si><t>D\xFCse</t></si></sst>".to_vec();
     for strings in [declared, utf16("\u{FEFF}<sst><si><t>Düse</t></si></sst>")] {
