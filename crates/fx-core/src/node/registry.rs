@@ -101,7 +101,7 @@ impl NodeInfo {
     pub(super) fn compile(&self, mut config: Json) -> Result<Arc<dyn Compiled>> {
         match config {
             Json::Null => config = Map::new().into(),
-            Json::Object(_) => drop_nulls(&mut config),
+            Json::Object(_) => tidy(&mut config),
             _ => return Err(Error::config("the node's config is not a JSON object")),
         }
         (self.compile)(&config)
@@ -157,13 +157,19 @@ fn find_unknown_key(config: &Json, schema: &Json) -> Option<Error> {
     }
 }
 
-/// A designer's form saves an untouched field as null.
-fn drop_nulls(config: &mut Json) {
+/// A designer's form saves an untouched field as null, and a whole number as `1.048576e+06` or `10.0`.
+fn tidy(config: &mut Json) {
     match config {
-        Json::Array(items) => items.iter_mut().for_each(drop_nulls),
+        Json::Array(items) => items.iter_mut().for_each(tidy),
         Json::Object(object) => {
             object.retain(|_, value| !value.is_null());
-            object.values_mut().for_each(drop_nulls);
+            object.values_mut().for_each(tidy);
+        }
+        Json::Number(number) => {
+            // Below 1e15, a double holds every whole number.
+            if let Some(whole) = number.as_f64().filter(|value| value.fract() == 0.0 && value.abs() < 1e15) {
+                *number = (whole as i64).into();
+            }
         }
         _ => {}
     }

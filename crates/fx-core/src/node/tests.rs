@@ -103,6 +103,13 @@ fn a_bad_config_names_the_key() {
 }
 
 #[test]
+fn a_whole_number_in_a_config_may_be_spelled_as_a_fraction() {
+    let node = |rows: f64| Node::new("transform.extract.file", serde_json::json!({"maxRows": rows}));
+    assert!(node(1.048576e+06).is_ok());
+    assert_eq!(node(1.5).unwrap_err().kind(), ErrorKind::Config);
+}
+
+#[test]
 fn a_payload_is_strict_json_of_limited_depth() {
     let kind = |text: &str| Payload::parse(text.as_bytes(), &Limits::default()).err().map(|error| error.kind());
     let nested = |depth| "[".repeat(depth) + &"]".repeat(depth);
