@@ -3,13 +3,17 @@
 
 use fx_core::node::syntax::{Cursor, Fault};
 
-/// How each starts and ends.
-const ASIDES: [(&str, &str); 4] = [("//", "\n"), ("#", "\n"), ("```", "\n"), ("/*", "*/")];
+/// What RFC 7464 and `jq --seq` put before each value.
+pub(crate) const RECORD_SEPARATOR: u8 = 0x1e;
+
+/// How each starts and ends. A byte-order mark is left at the seam where two Windows files were joined.
+const ASIDES: [(&str, &str); 6] =
+    [("//", "\n"), ("#", "\n"), ("```", "\n"), ("/*", "*/"), ("\u{1e}", ""), ("\u{feff}", "")];
 
 /// Whether an aside, and so no value, may start with this byte.
 #[inline]
 pub(crate) fn may_start_with(byte: u8) -> bool {
-    matches!(byte, b'/' | b'#' | b'`')
+    matches!(byte, b'/' | b'#' | b'`' | RECORD_SEPARATOR | 0xef)
 }
 
 /// Steps over the aside at the cursor. `is_last` says that the text ends where the file does.

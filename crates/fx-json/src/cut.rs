@@ -39,7 +39,7 @@ impl Cutter {
             (Framing::Sequence, None) => memchr::memrchr(b'\n', bytes).map(|line_end| line_end + 1),
             // Inside a value, only a string can have a closing bracket right before an opening one.
             (Framing::Sequence, Some(opening)) => memchr::memrchr_iter(opening, bytes)
-                .find(|&at| matches!(bytes[..at].trim_ascii_end(), [.., b'}' | b']'])),
+                .find(|&at| matches!(bytes[..at].trim_ascii_end(), [.., b'}' | b']' | asides::RECORD_SEPARATOR])),
         }
     }
 

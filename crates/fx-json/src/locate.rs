@@ -74,13 +74,14 @@ fn in_document(source: &Source, survey: &Survey) -> Result<Records> {
             None => return Ok(Records::whole_file(Framing::Sequence)),
         },
         [first, ..] => {
+            let longest = candidates.iter().max_by_key(|list| list.range.end - list.range.start).unwrap_or(first);
             let paths = list_names(candidates.iter().map(|list| &list.path));
             let error =
                 Error::new(ErrorKind::Ambiguous, format!("the document holds several lists of records: {paths}"));
-            return Err(error.with_hint(format!("set recordPath to one of them, such as {}", quote(&first.path))));
+            return Err(error.with_hint(format!("set recordPath to one of them, such as {}", quote(&longest.path))));
         }
     };
-    Ok(Records { framing: Framing::Lists, ranges: vec![list.range.clone()], names: names_for(survey, list) })
+    Ok(Records { framing: Framing::Lists, ranges: vec![list.range.clone()], names: names_for(survey, list)? })
 }
 
 fn at_path(source: &Source, text: &Text, path: &str) -> Result<Records> {
@@ -103,7 +104,7 @@ fn at_path(source: &Source, text: &Text, path: &str) -> Result<Records> {
             .warn(format!("{lacking} of the {count} values in the file have no records at recordPath {path}"));
     }
     let list = survey.lists.iter().find(|list| list.range == ranges[0]);
-    Ok(Records { framing, ranges, names: list.map(|list| names_for(&survey, list)).unwrap_or_default() })
+    Ok(Records { framing, ranges, names: list.map(|list| names_for(&survey, list)).transpose()?.unwrap_or_default() })
 }
 
 fn report_contents(source: &Source, candidates: &[&List]) {
@@ -134,8 +135,15 @@ fn candidates(survey: &Survey) -> Vec<&List> {
     survey.lists.iter().filter(|list| list.holds >= Holds::Arrays && !is_header(list)).collect()
 }
 
-fn names_for(survey: &Survey, rows: &List) -> Vec<String> {
-    let siblings = survey.lists.iter().filter(|list| list.parent == rows.parent && list.range != rows.range);
-    let names = siblings.filter_map(|list| list.names.as_ref()).next();
-    names.filter(|_| matches!(rows.holds, Holds::Arrays | Holds::Nothing)).cloned().unwrap_or_default()
+fn names_for(survey: &Survey, rows: &List) -> Result<Vec<String>> {
+    let mut siblings = survey.lists.iter().filter(|list| list.parent == rows.parent && list.range != rows.range);
+    let header = siblings.find(|list| list.names.is_some());
+    match header.filter(|_| matches!(rows.holds, Holds::Arrays | Holds::Nothing)) {
+        Some(header) if header.names_change => {
+            let message = format!("the values in the file name different columns at {}", quote(&header.path));
+            Err(Error::new(ErrorKind::Ambiguous, message)
+                .with_hint("save each value as a file of its own, and read those together"))
+        }
+        header => Ok(header.and_then(|header| header.names.clone()).unwrap_or_default()),
+    }
 }

@@ -40,6 +40,17 @@ pub(crate) fn recognise(source: &Source) -> Option<Json> {
     is_json.then_some(format)
 }
 
+/// Whether the first line holds one whole value, as that of a log does.
+pub(crate) fn has_a_value_a_line(source: &Source) -> bool {
+    let head = asides::trim_start(source.head_text().unwrap_or_default());
+    head.split_once(['\n', '\r']).is_some_and(|(line, _)| is_one_value(line))
+}
+
+fn is_one_value(line: &str) -> bool {
+    let mut cursor = Cursor::new(line.trim_ascii_end());
+    cursor.skip_value(usize::MAX).is_ok() && cursor.rest().is_empty()
+}
+
 /// `{"key":` behind any brackets starts no other kind of table, so whatever goes wrong later is
 /// damage. The same goes for `{'key':` and `{key:`, as Python and JavaScript print objects.
 fn starts_with_key(head: &str) -> bool {
@@ -61,13 +72,7 @@ fn is_broken_list(head: &str, well_formed: &str, is_asked_for: bool) -> bool {
 /// The tail of a log starts in the middle of a line. That is damage, and splitting the other lines
 /// at their commas would hide it. One column of JSON under a header looks the same: `format: csv` reads it.
 fn has_records_after_first_line(head: &str) -> bool {
-    let is_record = |line: &str| {
-        let mut cursor = Cursor::new(line.trim_ascii_end());
-        line.starts_with("{\"")
-            && line.contains(',')
-            && cursor.skip_value(usize::MAX).is_ok()
-            && cursor.rest().is_empty()
-    };
+    let is_record = |line: &str| line.starts_with("{\"") && line.contains(',') && is_one_value(line);
     head.lines().skip(1).take(2).filter(|line| is_record(line)).count() == 2
 }
 

@@ -42,6 +42,8 @@ pub(crate) struct List {
     pub holds: Holds,
     /// Its items, if it is called `columns` and they are names.
     pub names: Option<Vec<String>>,
+    /// Whether a later value of the file has other names at this path.
+    pub names_change: bool,
 }
 
 /// The most record-like item of a list.
@@ -164,6 +166,12 @@ impl Walk<'_> {
         }
 
         let range = start..self.window.position();
+        let names = names.filter(|names| !names.is_empty());
+        if names.is_some()
+            && let Some(first) = self.survey.lists.iter_mut().find(|list| list.path == self.path)
+        {
+            first.names_change |= first.names != names;
+        }
         let is_wanted = self.is_wanted();
         let noted = &mut self.noted[holds as usize];
         if (is_wanted && self.survey.at_path.lists.is_empty()) || (self.survey.documents == 0 && *noted < MOST_LISTS) {
@@ -171,8 +179,7 @@ impl Walk<'_> {
             // A long key is repeated in the path of each list under it.
             self.guard.check_value_size(self.path.len().saturating_mul(MOST_LISTS))?;
             let (path, parent) = (self.path.clone(), self.open.last().map(|parent| parent.start));
-            let names = names.filter(|names| !names.is_empty());
-            self.survey.lists.push(List { path, range: range.clone(), parent, holds, names });
+            self.survey.lists.push(List { path, range: range.clone(), parent, holds, names, names_change: false });
         }
         if is_wanted {
             self.survey.at_path.lists.push(range);

@@ -20,6 +20,7 @@ pub(crate) struct RecordTable {
     text: Text,
     records: Records,
     cutter: Cutter,
+    has_a_value_a_line: bool,
 }
 
 /// What comes next in the stream.
@@ -32,9 +33,9 @@ enum Expect {
 }
 
 impl RecordTable {
-    pub(crate) fn new(text: Text, records: Records) -> Result<Self> {
+    pub(crate) fn new(text: Text, records: Records, has_a_value_a_line: bool) -> Result<Self> {
         let cutter = Cutter::new(records.framing, Excerpts::new(&text, &records.ranges))?;
-        Ok(Self { text, records, cutter })
+        Ok(Self { text, records, cutter, has_a_value_a_line })
     }
 
     fn expect_at_start(&self, part: &Part<'_>) -> Expect {
@@ -56,8 +57,11 @@ impl RecordTable {
             Framing::Lists if expect == Expect::List && rest.is_empty() => Ok(()),
             Framing::Sequence if rest.is_empty() => Ok(()),
             // A log that is being written ends in half a line, and its other lines are sound.
-            Framing::Sequence if !rest.contains('\n') => {
-                sink.warn(&format!("the last line is half written, and is left out: {}", quote(rest)));
+            Framing::Sequence if self.has_a_value_a_line && !rest.contains(['\n', '\r']) => {
+                sink.warn(&format!(
+                    "the last line ({}) is half written and is left out; set strict to refuse a file that is cut short",
+                    quote(rest)
+                ));
                 sink.drop_row()
             }
             _ => Err(damage::describe(Fault::End, part.span.end, rest, &self.text, sink.guard())),

@@ -32,6 +32,9 @@ fn malformed_json_is_never_a_shorter_table() {
         "{\"a\":1}\n{\"a\":\"cut\n{\"a\":3}\n",
         "{\"a\":1}\nstarted\n{\"a\":3}\n",
         "{\"a\":1}\n{\n\"a\":",
+        "{\"a\":1}\r{\"a\":[\r{\"a\":3}\r",
+        "{\n\"a\":1\n}\n{\"a\":",
+        r#"{"a":1}{"a":"#,
     ] {
         assert!(failure(text, "{}").starts_with("damaged: line"), "{text}: {}", failure(text, "{}"));
     }

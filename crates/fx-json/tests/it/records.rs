@@ -10,6 +10,8 @@ fn records_may_follow_each_other_in_any_layout() {
         "{\"n\":1}{\"n\":2}",
         "{\n  \"n\": 1\n}\n{\n  \"n\": 2\n}\n",
         "{\"n\":1}\r{\"n\":2}\r",
+        "\u{1e}{\"n\":1}\n\u{1e}{\"n\":2}\n",
+        "\u{feff}{\"n\":1}\r\n\u{feff}{\"n\":2}\r\n",
         "\u{feff}\n[{\"n\":1}][]\n[{\"n\":2}]",
         "[{\"n\":1},null,{},{\"n\":2}]",
     ] {
@@ -75,6 +77,14 @@ fn columns_name_the_rows_beside_them() {
     assert_eq!(rows(r#"{"columns":[{"name":"tag"},{"name":"v"}],"rows":[["P1",3,true]]}"#, "{}"), expected);
     let empty = read(r#"{"columns":["tag"],"rows":[]}"#, "{}");
     assert_eq!(empty["_metadata"]["headers"].to_string(), r#"["tag"]"#);
+}
+
+#[test]
+fn pages_must_name_the_same_columns() {
+    let (page, config) = (r#"{"columns":["a","b"],"data":[[1,2]]}"#, r#"{"recordPath":"data"}"#);
+    assert_eq!(rows(&format!("{page}\n{page}"), config), r#"[{"a":1,"b":2},{"a":1,"b":2}]"#);
+    let swapped = r#"{"columns":["b","a"],"data":[[2,1]]}"#;
+    assert!(failure(&format!("{page}\n{swapped}"), config).starts_with("ambiguous"));
 }
 
 #[test]
