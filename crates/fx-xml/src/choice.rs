@@ -55,17 +55,20 @@ fn select(outline: &Outline, record_path: &str) -> Vec<PathId> {
 
 /// `None` for a document that holds nothing at all.
 fn detect(outline: &Outline) -> Option<(PathId, &'static str)> {
-    if let Some(path) = most_repeated(outline, outline.elements().filter(|&path| has_fields(outline, path))) {
+    if let Some(path) = most_repeated(outline, outline.data_elements().filter(|&path| has_fields(outline, path))) {
         return Some((path, "it is the most repeated element that has child elements or two attributes"));
     }
-    if let Some(path) = most_repeated(outline, outline.elements()) {
+    if let Some(path) = most_repeated(outline, outline.data_elements()) {
         return Some((path, "it is the most repeated element"));
     }
     if !outline.paths.iter().any(|path| path.has_text) && outline.paths.len() <= 2 {
         return None;
     }
     let mut path = outline[DOCUMENT].children[0];
-    while let [only] = outline[path].children[..]
+    let data_in = |path: PathId| -> Vec<PathId> {
+        outline[path].children.iter().copied().filter(|&child| !outline.is_inline_schema(child)).collect()
+    };
+    while let [only] = data_in(path)[..]
         && !outline[path].has_text
         && !outline[only].children.is_empty()
     {
@@ -96,7 +99,7 @@ fn has_fields(outline: &Outline, path: PathId) -> bool {
     }
 }
 
-/// A warning about data that repeats outside the records: fields of their ancestors, or another list.
+/// A warning about data outside the records: fields of their ancestors, or another list.
 fn describe_left_out(outline: &Outline, records: &[PathId]) -> Option<String> {
     #[derive(Clone, Copy, PartialEq)]
     enum Place {
@@ -115,7 +118,10 @@ fn describe_left_out(outline: &Outline, records: &[PathId]) -> Option<String> {
         }
     }
     let record = quote(&outline[records[0]].name.local);
-    let mut repeated = outline.elements().filter(|&path| outline[path].count > 1);
+    let first = &outline[records[0]];
+    // The top of a tree of like-named elements is one of them, though it stands alone.
+    let is_top_of_tree = |path: PathId| outline[path].depth > 1 && outline[path].name == first.name;
+    let mut repeated = outline.elements().filter(|&path| outline[path].count > 1 || is_top_of_tree(path));
     let has_own_fields = |path: PathId| {
         outline[path].has_text || outline[path].children.iter().any(|&child| places[child] == Place::Aside)
     };
@@ -126,12 +132,24 @@ fn describe_left_out(outline: &Outline, records: &[PathId]) -> Option<String> {
              set recordPath to {path} to make those the rows"
         ));
     }
-    let others = outline.elements().filter(|&path| places[path] == Place::Aside && has_fields(outline, path));
-    most_repeated(outline, others).map(|other| {
-        format!(
+    let aside = || outline.data_elements().filter(|&path| places[path] == Place::Aside);
+    let rows: u64 = records.iter().map(|&path| outline[path].count).sum();
+    let other_list = most_repeated(outline, aside().filter(|&path| has_fields(outline, path)))
+        .or_else(|| most_repeated(outline, aside().filter(|&path| outline[path].count > rows)));
+    if let Some(other) = other_list {
+        return Some(format!(
             "each {record} element is a row, and the {} elements at {} are left out; set recordPath to read those",
             outline[other].count,
             quote(&outline.spell(other))
+        ));
+    }
+    // A file of one record with a repeated field looks like a list of that field.
+    let field = aside().find(|&path| outline[path].parent == first.parent && outline[path].has_text)?;
+    (!has_fields(outline, records[0])).then(|| {
+        format!(
+            "each {record} element is a row, and the {} beside them is left out; set recordPath to {} for one row with both",
+            quote(&outline[field].name.local),
+            quote(&outline.spell(first.parent))
         )
     })
 }

@@ -138,8 +138,10 @@ impl<'a> Entities<'a> {
     }
 
     /// Each piece counts for at least a few bytes, so the size also bounds the work of writing it.
+    /// A tag or an attribute counts for the memory that it takes in a tree, which is far more than its text.
     fn size(&self, entity: usize, sizes: &mut [Size], depth: usize, guard: &Guard) -> Result<u64> {
         const PIECE_COST: u64 = 4;
+        const NODE_COST: u64 = 256;
         match std::mem::replace(&mut sizes[entity], Size::BeingMeasured) {
             Size::Unknown => guard.check_depth(depth)?,
             Size::BeingMeasured => {
@@ -153,7 +155,7 @@ impl<'a> Entities<'a> {
         let mut total = 0_u64;
         for piece in &self.texts[entity] {
             let size = match piece {
-                Piece::Markup(markup) => markup.len() as u64,
+                Piece::Markup(markup) => markup.len() as u64 + NODE_COST * markup.matches(['<', '=']).count() as u64,
                 Piece::Entity(inner) => self.size(*inner, sizes, depth + 1, guard)?,
             };
             total = total.saturating_add(size.max(PIECE_COST));

@@ -11,10 +11,13 @@ pub(crate) type PathId = usize;
 /// The path above the root element.
 pub(crate) const DOCUMENT: PathId = 0;
 
+#[derive(Default)]
 pub(crate) struct Outline {
     pub paths: Vec<Path>,
     /// The first few entities that are referred to and have no text.
     pub unknown_entities: BTreeSet<String>,
+    /// The [`Name::namespace`] of XML Schema, if the document declares it.
+    pub schema_namespace: Option<usize>,
 }
 
 /// All the elements, or attributes, that have one name and ancestors of the same names.
@@ -113,6 +116,17 @@ impl Outline {
     /// The paths of all elements, each after its parent.
     pub fn elements(&self) -> impl Iterator<Item = PathId> + '_ {
         (DOCUMENT + 1..self.paths.len()).filter(|&path| self[path].name.kind == Kind::Element)
+    }
+
+    /// Whether an element belongs to a schema that describes the data beside it, as .NET and Access write one.
+    pub fn is_inline_schema(&self, path: PathId) -> bool {
+        let is_schema = |path: PathId| Some(self[path].name.namespace) == self.schema_namespace;
+        is_schema(path) && !is_schema(self[DOCUMENT].children[0])
+    }
+
+    /// As [`Outline::elements`], without those of an inline schema.
+    pub fn data_elements(&self) -> impl Iterator<Item = PathId> + '_ {
+        self.elements().filter(|&path| !self.is_inline_schema(path))
     }
 
     /// `path` and its ancestors, up to the root element.

@@ -10,14 +10,15 @@ use fx_core::{ErrorKind, Result};
 use crate::outline::{DOCUMENT, Kind, Name, Outline, Path, PathId, Spelling, is_data, is_nil};
 
 const MOST_UNKNOWN_ENTITIES: usize = 10;
+const XML_SCHEMA: &str = "http://www.w3.org/2001/XMLSchema";
 
 /// `open` gives the document from its top. It is called again only to find the line of a fault.
 pub(crate) fn survey<R: Read>(open: impl Fn() -> R, guard: &Guard) -> Result<Outline> {
-    let outline = Outline { paths: vec![Path { count: 1, ..Path::default() }], unknown_entities: Default::default() };
+    let outline = Outline { paths: vec![Path { count: 1, ..Path::default() }], ..Outline::default() };
     let mut survey =
         Survey { outline, guard, open: Vec::new(), current: DOCUMENT, after: 0, offset: 0, names: Names::default() };
     match stream(open(), guard, |xml| survey.step(xml)) {
-        Ok(_) => Ok(survey.outline),
+        Ok(_) => Ok(Outline { schema_namespace: survey.names.namespaces.get(XML_SCHEMA).copied(), ..survey.outline }),
         Err(error) if error.kind() == ErrorKind::Damaged => {
             Err(error.at(format!("line {}", count_lines(open().take(survey.offset))?)))
         }

@@ -55,6 +55,25 @@ fn fields_of_a_repeated_ancestor_raise_a_warning() {
 }
 
 #[test]
+fn data_outside_the_records_raises_a_warning() {
+    let longer_list = "<r><e><n>1</n></e><e><n>2</n></e><v>a</v><v>b</v><v>c</v></r>";
+    assert!(check(longer_list, "e", json!([{"n": 1}, {"n": 2}])).contains("the 3 elements"));
+    let tree = "<r><e><n>0</n><e><n>1</n></e><e><n>2</n></e></e></r>";
+    assert!(check(tree, "/r/e/e", json!([{"n": 1}, {"n": 2}])).contains("around them"));
+    let one_record = "<r><e><n>1</n><t>x</t><t>y</t></e></r>";
+    assert!(check(one_record, "t", json!([{"_text": "x"}, {"_text": "y"}])).contains("beside them"));
+}
+
+#[test]
+fn an_inline_schema_is_not_the_table() {
+    let fields = "<xs:element name='n' type='xs:int'/>".repeat(3);
+    let schema = format!("<xs:schema xmlns:xs='http://www.w3.org/2001/XMLSchema'>{fields}</xs:schema>");
+    assert_eq!(check(&format!("<r>{schema}<e><n>1</n></e><e><n>2</n></e></r>"), "e", json!([{"n": 1}, {"n": 2}])), "");
+    assert_eq!(check(&format!("<r>{schema}<e><n>1</n></e></r>"), "e", json!([{"n": 1}])), "");
+    assert_eq!(envelope(schema.as_bytes(), "{}")["_metadata"]["totalRows"], 3);
+}
+
+#[test]
 fn namespaces_and_not_prefixes_tell_fields_apart() {
     let xml = r#"<r xmlns:m="urn:m"><i><t>a</t><m:t>b</m:t></i><i><k:t xmlns:k="urn:m">c</k:t></i>
         <p:i xmlns:p=""><t>d</t></p:i></r>"#;

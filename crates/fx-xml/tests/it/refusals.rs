@@ -31,6 +31,8 @@ fn entities_that_multiply_are_refused_before_they_are_written() {
     }
     let wide = format!("<!DOCTYPE r [<!ENTITY e '{}'>]><r>{}</r>", "x".repeat(50_000), "<v>&e;</v>".repeat(10_000));
     assert!(error(&wide).starts_with("tooLarge"));
+    let nodes = format!("<!DOCTYPE r [<!ENTITY e \"{}\">]><r>{}</r>", "<a b=''/>".repeat(1_000), "&e;".repeat(6_000));
+    assert!(error(&nodes).starts_with("tooLarge"));
 }
 
 #[test]
