@@ -203,7 +203,12 @@ impl<'a> Flattener<'a> {
     fn value(&mut self, field: usize, cursor: &mut Cursor<'a>, sink: &mut Sink<'_>) -> Result {
         let Column { index, wants_shown_text } = self.fields.column(field, sink)?;
         let start = cursor.position();
-        if cursor.peek()? == b'[' {
+        let first = cursor.peek()?;
+        if matches!(first, b'-' | b'0'..=b'9') && !wants_shown_text && let Some(number) = cursor.short_number() {
+            sink.value(index, number);
+            return Ok(());
+        }
+        if first == b'[' {
             let mut list = *cursor;
             let read = self.list(field, index, &mut list, sink);
             *cursor = list;
@@ -215,12 +220,7 @@ impl<'a> Flattener<'a> {
             Token::Number if wants_shown_text => sink.shared_text(index, start..cursor.position()),
             Token::Number => {
                 let digits = cursor.since(start);
-                // The usual kinds have arms of their own, so that the value stays in registers.
-                match Value::exact_number(digits) {
-                    Some(Value::Int(number)) => sink.value(index, Value::Int(number)),
-                    Some(Value::Float(number)) => sink.value(index, Value::Float(number)),
-                    _ => sink.value(index, Value::Digits(digits)),
-                }
+                sink.value(index, Value::exact_number(digits).unwrap_or(Value::Digits(digits)));
             }
             Token::True => sink.value(index, Value::Bool(true)),
             Token::False => sink.value(index, Value::Bool(false)),

@@ -10,6 +10,9 @@ use std::ops::Range;
 
 use wide::u8x16;
 
+use crate::Value;
+use crate::typing::short_number::Short;
+
 /// A position in JSON text. After a [`Fault`] it stands at the offending byte.
 #[derive(Clone, Copy, Debug)]
 pub struct Cursor<'a> {
@@ -117,6 +120,23 @@ impl<'a> Cursor<'a> {
             b'I' => self.word(b"Infinity", Token::NotFinite),
             _ => Err(Fault::Value),
         }
+    }
+
+        /// Reads and converts the number at the cursor in one step, if it is a short one without an exponent.
+    /// Otherwise the cursor stays, for [`Cursor::scalar`].
+    #[inline(always)]
+    pub fn short_number(&mut self) -> Option<Value<'static>> {
+        let bytes = self.text.as_bytes();
+        // Digits, the point and the minus lie between `-` and `9`, and so does only the slash.
+        let ahead = u8x16::from_array(*bytes.get(self.at..)?.first_chunk()?) - u8x16::splat(b'-');
+        let length = ahead.simd_eq(ahead.min(u8x16::splat(b'9' - b'-'))).to_bitmask().trailing_ones() as usize;
+        let end = self.at + length;
+        let short = Short::parse(bytes.get(..end)?.last_chunk()?, length, b'.')?;
+        if bytes.get(end)? | 0x20 == b'e' || length == 16 {
+            return None;
+        }
+        self.at = end;
+        Some(if short.places == 0 { Value::Int(short.digits) } else { Value::Float(short.value()) })
     }
 
     /// Reads a key and its colon. The key comes without quotes and still needs [`unescape`].

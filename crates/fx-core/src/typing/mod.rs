@@ -14,7 +14,7 @@ pub(crate) mod reading;
 pub(crate) mod set_type;
 pub(crate) mod settle;
 pub(crate) mod shape;
-mod short_number;
+pub(crate) mod short_number;
 mod uniform;
 pub(crate) mod words;
 mod zone;
