@@ -91,6 +91,8 @@ impl<'a> Flattener<'a> {
                         (object, slot) = (self.fields.all[object].parent, past(object));
                         continue;
                     }
+                    // Objects around the columns take memory too, so they may number only a few times as many.
+                    sink.guard().check_columns(self.fields.all.len() / 4)?;
                     let key = cursor.key()?;
                     cursor.peek()?;
                     self.learn(slot, object, key, cursor.since(start))

@@ -6,7 +6,7 @@ use std::sync::Arc;
 use arrow_array::cast::AsArray;
 use arrow_array::types::*;
 use arrow_array::{Array, ArrayRef, BinaryViewArray, FixedSizeBinaryArray, Int64Array, PrimitiveArray, StringArray};
-use arrow_buffer::OffsetBuffer;
+use arrow_buffer::{NullBuffer, OffsetBuffer};
 use arrow_schema::{DataType, TimeUnit};
 use base64::prelude::{BASE64_STANDARD, Engine};
 use fx_core::plugin::{Source, quote};
@@ -110,9 +110,9 @@ impl Converter<'_> {
             }
         }
         text.truncate(size as usize);
-        match StringArray::try_new(OffsetBuffer::new(ends.into()), text.into(), nulls.cloned()) {
-            Ok(array) => Ok(Arc::new(array)),
-            Err(_) => {
+        match strings(OffsetBuffer::new(ends.into()), text, nulls.cloned()) {
+            Some(array) => Ok(Arc::new(array)),
+            None => {
                 self.warn("holds text that is not UTF-8; the bytes in the way are shown as U+FFFD");
                 self.print(array.iter(), |bytes, out| Ok(out.write_all(String::from_utf8_lossy(bytes).as_bytes())?))
             }
@@ -228,4 +228,15 @@ fn uuid(bytes: &[u8], out: &mut Vec<u8>) -> Result<()> {
 fn interval(bytes: &[u8], out: &mut Vec<u8>) -> Result<()> {
     let [months, days, millis] = [0, 1, 2].map(|index| u32::from_le_bytes(bytes.as_chunks().0[index]));
     Ok(write!(out, "P{months}M{days}DT{}S", f64::from(millis) / 1000.0)?)
+}
+
+/// As [`StringArray::try_new`], whose own UTF-8 check is a tenth of the time of a read.
+#[allow(unsafe_code, reason = "the same checks are made here, with vectors")]
+fn strings(offsets: OffsetBuffer<i32>, bytes: Vec<u8>, nulls: Option<NullBuffer>) -> Option<StringArray> {
+    let text = simdutf8::basic::from_utf8(&bytes).ok()?;
+    let splits_no_character = text.is_ascii() || offsets.iter().all(|&offset| text.is_char_boundary(offset as usize));
+    let fits = offsets[offsets.len() - 1] as usize == text.len() && nulls.as_ref().is_none_or(|nulls| nulls.len() + 1 == offsets.len());
+    // SAFETY: the bytes are UTF-8, the offsets rise to their length and lie between characters, and
+    // there is a validity bit for each string.
+    (splits_no_character && fits).then(|| unsafe { StringArray::new_unchecked(offsets, bytes.into(), nulls) })
 }

@@ -9,7 +9,7 @@ use serde_json::{Map, Value as Json};
 
 use super::Call;
 use crate::error::quote;
-use crate::settings::{schema_of, unknown_key};
+use crate::settings::{schema_of, tidy, unknown_key};
 use crate::{Error, Result};
 
 /// A kind of node. A value of the type is one compiled config.
@@ -157,20 +157,3 @@ fn find_unknown_key(config: &Json, schema: &Json) -> Option<Error> {
     }
 }
 
-/// A designer's form saves an untouched field as null, and a whole number as `1.048576e+06` or `10.0`.
-fn tidy(config: &mut Json) {
-    match config {
-        Json::Array(items) => items.iter_mut().for_each(tidy),
-        Json::Object(object) => {
-            object.retain(|_, value| !value.is_null());
-            object.values_mut().for_each(tidy);
-        }
-        Json::Number(number) => {
-            // Below 1e15, a double holds every whole number.
-            if let Some(whole) = number.as_f64().filter(|value| value.fract() == 0.0 && value.abs() < 1e15) {
-                *number = (whole as i64).into();
-            }
-        }
-        _ => {}
-    }
-}

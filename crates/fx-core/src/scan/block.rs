@@ -214,20 +214,28 @@ fn store(buffer: &mut String, text: &str) -> Span {
     Span::new(buffer.len() - text.len(), text.len())
 }
 
+#[cold]
+fn is_padded(text: &str) -> bool {
+    text.trim().len() < text.len()
+}
+
 /// `None` if the strings are fine as they are.
 fn tidy_strings(strings: &StringArray, trim: bool, guard: &Guard) -> Result<Option<ArrayRef>> {
     let (offsets, bytes) = (strings.value_offsets(), strings.value_data());
     if bytes.len() > guard.limits.max_value_size {
         guard.check_value_size(strings.offsets().lengths().max().unwrap_or(0))?;
     }
-    let is_padded = |(row, ends): (usize, &[i32])| {
+    let needs_trimming = |(row, ends): (usize, &[i32])| {
         let byte = |at: i32| bytes.get(at as usize).copied().unwrap_or(b'x');
         let may_be_padded = (may_be_space(byte(ends[0])) | may_be_space(byte(ends[1] - 1))) & (ends[0] < ends[1]);
-        may_be_padded && strings.value(row).trim().len() < strings.value(row).len()
+        may_be_padded && is_padded(strings.value(row))
     };
-    if trim && offsets.windows(2).enumerate().any(is_padded) {
+    if trim && offsets.windows(2).enumerate().any(needs_trimming) {
         let trimmed = strings.iter().map(|text| text.map(str::trim).filter(|text| !text.is_empty()));
         return Ok(Some(std::sync::Arc::new(trimmed.collect::<StringArray>())));
+    }
+    if !offsets.iter().zip(&offsets[1..]).fold(false, |any, (start, end)| any | (start == end)) {
+        return Ok(None);
     }
     let has_text = NullBuffer::new(BooleanBuffer::collect_bool(strings.len(), |row| offsets[row] < offsets[row + 1]));
     let nulls = NullBuffer::union(Some(&has_text), strings.nulls());

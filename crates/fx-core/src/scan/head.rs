@@ -12,6 +12,7 @@ use crate::typing::evidence::Sighting;
 const MOST_ROWS: usize = 400;
 const FEWEST_ROWS: usize = 24;
 const ENOUGH_CELLS: usize = 600;
+const ENOUGH_BYTES: u64 = 1 << 20;
 const PART_SIZE: usize = 8 << 10;
 
 #[derive(Default)]
@@ -99,7 +100,7 @@ impl Head {
     ) -> Result<Self> {
         let rules =
             ScanRules { rows_between_checks: 16, most_block_rows: 16, ..ScanRules::new(source.guard(), false, window) };
-        let (mut rows, mut dropped, mut cell_count) = (Vec::<HeadRow>::new(), Vec::new(), 0);
+        let (mut rows, mut dropped, mut cell_count, mut bytes) = (Vec::<HeadRow>::new(), Vec::new(), 0, 0);
         let mut receiver = |block: &mut Block| {
             for (row, mark) in block.rows.iter().enumerate() {
                 let texts = || block.row(row).map(|(column, cell)| (column, cell, cell.value(&block.text).to_string()));
@@ -115,8 +116,10 @@ impl Head {
                 });
                 let cells: Vec<_> = cells.collect();
                 cell_count += cells.len();
+                bytes += cells.iter().map(|cell| cell.text.len() as u64).sum::<u64>();
+                source.guard().check_unpacked(bytes)?;
                 rows.extend((!cells.is_empty()).then(|| HeadRow { number: mark.index(), cells }));
-                if rows.len() >= MOST_ROWS || (rows.len() >= FEWEST_ROWS && cell_count >= ENOUGH_CELLS) {
+                if rows.len() >= MOST_ROWS || (rows.len() >= FEWEST_ROWS && (cell_count >= ENOUGH_CELLS || bytes >= ENOUGH_BYTES)) {
                     return Ok(false);
                 }
             }

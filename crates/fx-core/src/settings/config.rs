@@ -77,9 +77,28 @@ impl Config {
 }
 
 impl From<Map<String, Json>> for Config {
-    fn from(mut object: Map<String, Json>) -> Self {
-        object.retain(|_, value| !value.is_null());
-        Self(object)
+    fn from(object: Map<String, Json>) -> Self {
+        let mut config = Json::Object(object);
+        tidy(&mut config);
+        Self(into_object(config))
+    }
+}
+
+/// A designer's form saves an untouched field as null, and a whole number as `1.048576e+06` or `10.0`.
+pub(crate) fn tidy(config: &mut Json) {
+    match config {
+        Json::Array(items) => items.iter_mut().for_each(tidy),
+        Json::Object(object) => {
+            object.retain(|_, value| !value.is_null());
+            object.values_mut().for_each(tidy);
+        }
+        Json::Number(number) => {
+            // Below 1e15, a double holds every whole number.
+            if let Some(whole) = number.as_f64().filter(|value| value.fract() == 0.0 && value.abs() < 1e15) {
+                *number = (whole as i64).into();
+            }
+        }
+        _ => {}
     }
 }
 

@@ -9,7 +9,7 @@ mod values;
 
 pub use columns::{ColumnChoice, ColumnMode, ColumnRef, ColumnSettings};
 pub use config::Config;
-pub(crate) use config::unknown_key;
+pub(crate) use config::{tidy, unknown_key};
 pub use file::{FileSettings, RecordSettings, TextSettings};
 pub use filters::{Condition, FilterGroup, FilterSettings, GroupOp, Operator};
 pub use rows::{HeaderMatch, HeaderSettings, RangeMode, RowSettings};
