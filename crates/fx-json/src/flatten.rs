@@ -206,7 +206,10 @@ impl<'a> Flattener<'a> {
         let Column { index, wants_shown_text } = self.fields.column(field, sink)?;
         let start = cursor.position();
         let first = cursor.peek()?;
-        if matches!(first, b'-' | b'0'..=b'9') && !wants_shown_text && let Some(number) = cursor.short_number() {
+        if matches!(first, b'-' | b'0'..=b'9')
+            && !wants_shown_text
+            && let Some(number) = cursor.short_number()
+        {
             sink.value(index, number);
             return Ok(());
         }

@@ -58,7 +58,7 @@ impl Format for Json {
     fn open(&self, source: &Source) -> Result<Vec<Box<dyn Table>>> {
         let text = source.text(None)?;
         let records = locate::records(source, &text)?;
-        Ok(vec![Box::new(table::RecordTable::new(text, records, probe::has_a_value_a_line(source))?)])
+        Ok(vec![Box::new(table::RecordTable::new(text, records, source)?)])
     }
 }
 

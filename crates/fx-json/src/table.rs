@@ -8,7 +8,8 @@ use std::io::{self, Read};
 use std::ops::Range;
 
 use fx_core::node::syntax::{Cursor, Fault};
-use fx_core::plugin::{NamedColumn, Part, Parts, Sink, Table, TableInfo, Text, TextTyping, quote};
+use fx_core::plugin::{NamedColumn, Part, Parts, Sink, Source, Table, TableInfo, Text, TextTyping};
+use fx_core::settings::RowSettings;
 use fx_core::{Error, Result};
 
 use crate::cut::Cutter;
@@ -21,6 +22,7 @@ pub(crate) struct RecordTable {
     records: Records,
     cutter: Cutter,
     has_a_value_a_line: bool,
+    has_footer: bool,
 }
 
 /// What comes next in the stream.
@@ -33,9 +35,10 @@ enum Expect {
 }
 
 impl RecordTable {
-    pub(crate) fn new(text: Text, records: Records, has_a_value_a_line: bool) -> Result<Self> {
+    pub(crate) fn new(text: Text, records: Records, source: &Source) -> Result<Self> {
         let cutter = Cutter::new(records.framing, Excerpts::new(&text, &records.ranges))?;
-        Ok(Self { text, records, cutter, has_a_value_a_line })
+        let has_footer = source.settings::<RowSettings>().skip_footer_rows > 0;
+        Ok(Self { text, records, cutter, has_a_value_a_line: crate::probe::has_a_value_a_line(source), has_footer })
     }
 
     fn expect_at_start(&self, part: &Part<'_>) -> Expect {
@@ -53,18 +56,22 @@ impl RecordTable {
             sink.carry(rest.len(), if expect == Expect::Record { Vec::new() } else { vec![expect as u8] });
             return Ok(());
         }
+        let cut_short = |sink: &Sink<'_>| damage::describe(Fault::End, part.span.end, rest, &self.text, sink.guard());
         match self.records.framing {
             Framing::Lists if expect == Expect::List && rest.is_empty() => Ok(()),
             Framing::Sequence if rest.is_empty() => Ok(()),
             // A log that is being written ends in half a line, and its other lines are sound.
             Framing::Sequence if self.has_a_value_a_line && !rest.contains(['\n', '\r']) => {
-                sink.warn(&format!(
-                    "the last line ({}) is half written and is left out; set strict to refuse a file that is cut short",
-                    quote(rest)
-                ));
-                sink.drop_row()
+                if !self.has_footer {
+                    return Err(cut_short(sink)
+                        .with_hint("if this is a log whose last line is half written, set skipFooterRows to 1"));
+                }
+                // It needs a value to count as a row of the footer, which takes the column along.
+                let column = sink.column("/~half", "half")?;
+                sink.text(column, rest);
+                sink.end_row()
             }
-            _ => Err(damage::describe(Fault::End, part.span.end, rest, &self.text, sink.guard())),
+            _ => Err(cut_short(sink)),
         }
     }
 }

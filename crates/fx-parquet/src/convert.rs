@@ -235,7 +235,8 @@ fn interval(bytes: &[u8], out: &mut Vec<u8>) -> Result<()> {
 fn strings(offsets: OffsetBuffer<i32>, bytes: Vec<u8>, nulls: Option<NullBuffer>) -> Option<StringArray> {
     let text = simdutf8::basic::from_utf8(&bytes).ok()?;
     let splits_no_character = text.is_ascii() || offsets.iter().all(|&offset| text.is_char_boundary(offset as usize));
-    let fits = offsets[offsets.len() - 1] as usize == text.len() && nulls.as_ref().is_none_or(|nulls| nulls.len() + 1 == offsets.len());
+    let fits = offsets[offsets.len() - 1] as usize == text.len()
+        && nulls.as_ref().is_none_or(|nulls| nulls.len() + 1 == offsets.len());
     // SAFETY: the bytes are UTF-8, the offsets rise to their length and lie between characters, and
     // there is a validity bit for each string.
     (splits_no_character && fits).then(|| unsafe { StringArray::new_unchecked(offsets, bytes.into(), nulls) })

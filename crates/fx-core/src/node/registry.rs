@@ -156,4 +156,3 @@ fn find_unknown_key(config: &Json, schema: &Json) -> Option<Error> {
         _ => None,
     }
 }
-

@@ -122,7 +122,7 @@ impl<'a> Cursor<'a> {
         }
     }
 
-        /// Reads and converts the number at the cursor in one step, if it is a short one without an exponent.
+    /// Reads and converts the number at the cursor in one step, if it is a short one without an exponent.
     /// Otherwise the cursor stays, for [`Cursor::scalar`].
     #[inline(always)]
     pub fn short_number(&mut self) -> Option<Value<'static>> {

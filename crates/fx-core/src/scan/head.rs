@@ -119,7 +119,9 @@ impl Head {
                 bytes += cells.iter().map(|cell| cell.text.len() as u64).sum::<u64>();
                 source.guard().check_unpacked(bytes)?;
                 rows.extend((!cells.is_empty()).then(|| HeadRow { number: mark.index(), cells }));
-                if rows.len() >= MOST_ROWS || (rows.len() >= FEWEST_ROWS && (cell_count >= ENOUGH_CELLS || bytes >= ENOUGH_BYTES)) {
+                if rows.len() >= MOST_ROWS
+                    || (rows.len() >= FEWEST_ROWS && (cell_count >= ENOUGH_CELLS || bytes >= ENOUGH_BYTES))
+                {
                     return Ok(false);
                 }
             }

@@ -41,11 +41,10 @@ fn malformed_json_is_never_a_shorter_table() {
 }
 
 #[test]
-fn half_a_last_line_is_left_out_with_a_warning() {
+fn half_a_last_line_is_damage_unless_it_is_the_footer() {
     let log = "{\"n\":1}\n{\"n\":2}\n{\"n\":3";
-    assert_eq!(rows(log, "{}"), r#"[{"n":1},{"n":2}]"#);
-    assert!(warnings(log, "{}").contains("half written"));
-    assert!(failure(log, r#"{"strict":true}"#).starts_with("strict"));
+    assert!(failure(log, "{}").starts_with("damaged"));
+    assert_eq!(rows(log, r#"{"skipFooterRows":1}"#), r#"[{"n":1},{"n":2}]"#);
 }
 
 #[test]
