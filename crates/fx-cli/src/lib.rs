@@ -13,6 +13,7 @@
 //! ```
 
 mod commands;
+mod deadline;
 mod flags;
 mod inputs;
 mod messages;

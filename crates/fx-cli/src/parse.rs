@@ -84,7 +84,7 @@ fn attach_booleans(args: impl Iterator<Item = OsString>) -> Vec<OsString> {
 /// Whether the caller reads JSON from us even when its arguments are wrong.
 fn wants_envelope(args: &[OsString]) -> bool {
     args.get(1).is_some_and(|name| name == "run" || name == "select")
-        || args.iter().any(|arg| arg == "--to=json")
+        || args.iter().any(|arg| arg == "--to=json" || arg == "--json")
         || args.windows(2).any(|pair| pair[0] == "--to" && pair[1] == "json")
 }
 

@@ -10,7 +10,7 @@ use crate::flags::{self, Help};
 use crate::inputs::Named;
 use crate::output::Destination;
 use crate::terminal::{Grid, Screen, Style, count, escape, fit};
-use crate::{inputs, messages};
+use crate::{deadline, inputs, messages};
 
 pub const COMMAND: Subcommand = Subcommand {
     name: "inspect",
@@ -47,6 +47,7 @@ fn run(matches: &ArgMatches) -> Result<()> {
 
 fn inspect(matches: &ArgMatches, is_json: bool) -> Result<()> {
     let (reader, guard) = flags::reader(matches)?;
+    deadline::enforce(matches, &guard, is_json)?;
     let file = Named::only(matches, &guard)?;
     let dataset = match read_files(reader.clone(), vec![file.clone()]) {
         Ok(dataset) => dataset,

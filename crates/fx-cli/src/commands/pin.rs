@@ -6,7 +6,7 @@ use serde_json::json;
 
 use super::{Subcommand, print_json, read_files};
 use crate::inputs::Named;
-use crate::{flags, inputs, messages};
+use crate::{deadline, flags, inputs, messages};
 
 pub const COMMAND: Subcommand = Subcommand {
     name: "pin",
@@ -19,6 +19,7 @@ pub const COMMAND: Subcommand = Subcommand {
 
 fn run(matches: &ArgMatches) -> Result<()> {
     let (reader, guard) = flags::reader(matches)?;
+    deadline::enforce(matches, &guard, false)?;
     let dataset = read_files(reader, vec![Named::only(matches, &guard)?])?;
     print_json(&json!(dataset.pinned_config()))?;
     messages::findings(dataset.metadata());

@@ -2,20 +2,18 @@
 
 use std::io::{self, IsTerminal};
 use std::path::{Path, PathBuf};
-use std::time::Duration;
-use std::{process, thread};
 
 use clap::builder::{PossibleValue, PossibleValuesParser};
 use clap::{Arg, ArgAction, ArgMatches, Command, ValueHint, value_parser};
-use fx_facade::plugin::{Guard, quote, writers};
+use fx_facade::plugin::{quote, writers};
 use fx_facade::{Dataset, Error, Result};
 
 use super::{Subcommand, read_files};
 use crate::flags::{self, Help};
 use crate::inputs::Named;
-use crate::output::{self, Destination};
+use crate::output::Destination;
 use crate::terminal::{Progress, Screen, table};
-use crate::{inputs, messages};
+use crate::{deadline, inputs, messages};
 
 pub const COMMAND: Subcommand = Subcommand {
     name: "read",
@@ -63,8 +61,8 @@ fn run(matches: &ArgMatches) -> Result<()> {
     let format = output_format(matches.get_one::<String>("to"), path)?;
     read(matches, path, format).inspect_err(|error| {
         // After `fx read a.csv >> a.csv`, even the refusal must stay out of the file.
-        if Destination::new(None, &sources(matches)).is_ok() {
-            answer_failure(format, error);
+        if format == JSON && Destination::new(None, &sources(matches)).is_ok() {
+            messages::envelope(error);
         }
     })
 }
@@ -77,9 +75,7 @@ fn sources(matches: &ArgMatches) -> Vec<&Path> {
 fn read(matches: &ArgMatches, path: Option<&Path>, format: &'static str) -> Result<()> {
     let (reader, guard) = flags::reader(matches)?;
     let files = inputs::paths(matches, "FILE")?;
-    if let Some(timeout) = flags::limits::timeout(matches) {
-        enforce(timeout, guard.clone(), format)?;
-    }
+    deadline::enforce(matches, &guard, format == JSON)?;
     let destination = Destination::new(path, &sources(matches))?;
     let is_terminal = destination.terminal().is_some();
     if is_terminal && writers().iter().any(|writer| writer.info().id == format && writer.info().is_binary) {
@@ -128,31 +124,4 @@ fn output_format(asked: Option<&String>, path: Option<&Path>) -> Result<&'static
         ));
     }
     Ok(chosen.map_or(JSON, |info| info.id))
-}
-
-fn answer_failure(format: &str, error: &Error) {
-    if format == JSON {
-        messages::envelope(error);
-    }
-}
-
-/// The engine watches the deadline while it works. This ends a process that is blocked instead, on
-/// a pipe that nobody writes to or reads from.
-fn enforce(timeout: Duration, guard: Guard, format: &'static str) -> Result<()> {
-    const GRACE: Duration = Duration::from_millis(700);
-    thread::Builder::new().spawn(move || {
-        thread::sleep(timeout.saturating_add(GRACE));
-        let Err(error) = guard.check_time() else { return };
-        output::abandon(|| {
-            // The report can block on the same pipe as the work.
-            thread::spawn(|| {
-                thread::sleep(GRACE / 4);
-                process::exit(1)
-            });
-            messages::error(&error);
-            answer_failure(format, &error);
-            process::exit(1)
-        });
-    })?;
-    Ok(())
 }

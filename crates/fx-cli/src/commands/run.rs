@@ -87,7 +87,8 @@ fn run(matches: &ArgMatches) -> Result<()> {
     };
 
     let path = inputs::paths(matches, "PAYLOAD")?[0];
-    Destination::stdout()?.write(|out| match matches.get_flag("lines") {
+    // A worker that appended to its own payloads would never reach their end.
+    Destination::new(None, &[path])?.write(|out| match matches.get_flag("lines") {
         true => runner.serve(inputs::stream(path)?, out),
         false => runner.answer(&read_payload(path, &limits)?, out),
     })

@@ -10,7 +10,7 @@ use super::Subcommand;
 use crate::flags::{self, Help, limits};
 use crate::inputs::Named;
 use crate::output::Destination;
-use crate::{inputs, messages};
+use crate::{deadline, inputs, messages};
 
 pub const COMMAND: Subcommand = Subcommand {
     name: "select",
@@ -51,6 +51,7 @@ fn run(matches: &ArgMatches) -> Result<()> {
     let guard = limits::guard(limits, limits::timeout(matches));
     let reader = Reader::new().set("textEncoding", matches.get_one::<String>("textEncoding")).guard(&guard);
     reader.validate()?;
+    deadline::enforce(matches, &guard, true)?;
 
     let source = reader.source(Named::only(matches, &guard)?)?;
     let page = json!(fx_facade::html::page_text(&source)?).to_string();

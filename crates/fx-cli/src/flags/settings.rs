@@ -17,6 +17,9 @@ pub fn args(help: Help) -> Vec<Arg> {
             let mut arg = Arg::new(&key).long(name_of(&key)).help_heading(group.topic).allow_negative_numbers(true);
             if default.is_boolean() {
                 arg = arg.num_args(0..=1).require_equals(true).default_missing_value("true");
+            } else if default.is_array() {
+                // As in `--null-values -,NA`.
+                arg = arg.allow_hyphen_values(true);
             }
             if let Some(schema) = &schema {
                 arg = with_help(arg, &schema["properties"][&key], &default);

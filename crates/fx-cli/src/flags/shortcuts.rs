@@ -116,6 +116,17 @@ fn filter_group(text: &str, ignore_case: bool) -> Result<Json> {
             Error::config(format!("--where: {} is not a condition", quote(text)))
                 .with_hint("write COLUMN, an operator (= != > >= < <= *= !*= ^= $= ~) and a value, such as 'Qty>10'")
         })?;
+        if is_other_syntax(text, value) {
+            return Err(Error::config(format!(
+                "--where: {} would compare with the text {}",
+                quote(text),
+                quote(value)
+            ))
+            .with_hint(
+                "the operators are = != > >= < <= *= !*= ^= $= ~; repeat --where for 'and', and write ' || ' \
+                     for 'or'; if that text is meant, put it in quotes",
+            ));
+        }
         Ok(json!({"column": column, "operator": operator, "value": value, "ignoreCase": ignore_case}))
     });
     Ok(json!({"op": "or", "conditions": conditions.collect::<Result<Vec<_>>>()?}))
@@ -135,6 +146,15 @@ fn condition(text: &str) -> Option<(&str, &'static str, &str)> {
         other => other,
     };
     (!column.is_empty()).then_some((column, operator, value))
+}
+
+/// Whether a condition's value is the rest of another language's `Qty<>4` or `Qty>1 && Part=Nut`.
+/// Taken as text, it would keep the wrong rows in silence.
+fn is_other_syntax(text: &str, value: &str) -> bool {
+    let is_quoted = ['"', '\''].iter().any(|&mark| text.trim_end().ends_with(mark) && !value.contains(mark));
+    let lower = value.to_ascii_lowercase();
+    let joins = |word: &&str| lower.split_once(*word).is_some_and(|(_, rest)| condition(rest).is_some());
+    !is_quoted && (value.starts_with(['<', '>', '=', '~']) || ["&&", "||", " and ", " or "].iter().any(joins))
 }
 
 fn unquote(text: &str) -> &str {
@@ -164,7 +184,17 @@ fn add_to_list(config: &mut Config, key: &str, items: &[Json], keep: impl Fn(&Js
 
 #[cfg(test)]
 mod tests {
-    use super::condition;
+    use super::{condition, filter_group};
+
+    #[test]
+    fn another_syntax_is_refused_and_not_compared_as_text() {
+        for text in ["Qty<>4", "Qty=>4", "Part=~^N", "Qty>1 && Part=Nut", "A=1||A=2", "A='x' AND B='y'"] {
+            assert!(filter_group(text, false).is_err(), "{text}");
+        }
+        for text in ["Qty==4", "Lead='<0.02'", "Part=Nuts and bolts", "Note='a and b=c'", "A=1 || A=2"] {
+            assert!(filter_group(text, false).is_ok(), "{text}");
+        }
+    }
 
     #[test]
     fn a_condition_splits_at_its_first_operator() {

@@ -1,8 +1,10 @@
 //! `inspect`, `pin`, `formats`, `schema`, `completions` and the help.
 
+use std::process::Stdio;
+
 use serde_json::json;
 
-use crate::scratch::{Scratch, repository};
+use crate::scratch::{Outcome, Scratch, repository};
 
 #[track_caller]
 fn assert_holds(text: &str, wanted: &[&str]) {
@@ -39,6 +41,21 @@ fn a_pinned_config_reads_the_next_file_or_names_the_drift() {
     assert_eq!(read("Part;Qty;Due\n17;1;02.03.2024\n").text(), "{\"Part\":\"17\",\"Qty\":1,\"Due\":\"2024-03-02\"}\n");
     read("Part;Count;Due\nPin;1;02.03.2024\n").assert_fails(1, "Qty");
     read("Part;Qty;Due\nPin;many;02.03.2024\n").assert_fails(1, "many");
+}
+
+#[test]
+fn a_timeout_ends_a_command_that_waits_for_its_input() {
+    let scratch = Scratch::new();
+    for name in ["inspect", "pin"] {
+        let mut child = scratch.command(&[name, "-", "--timeout", "0.05"]).stdin(Stdio::piped()).spawn().unwrap();
+        let _held_open = child.stdin.take();
+        Outcome::from(child.wait_with_output().unwrap()).assert_fails(1, "--timeout");
+    }
+}
+
+#[test]
+fn inspect_answers_bad_usage_in_json() {
+    assert_eq!(Scratch::new().fx(&["inspect", "--json", "--nothing"]).error_code(), "config");
 }
 
 #[test]

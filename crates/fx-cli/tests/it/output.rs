@@ -48,6 +48,14 @@ fn a_replaced_file_keeps_its_permissions_and_its_link() {
 }
 
 #[test]
+fn a_worker_does_not_read_its_own_answers() {
+    let scratch = Scratch::new();
+    scratch.write("lines", "{}\n");
+    let script = r#"ulimit -f 64; fx run '{"type": "flatfile.parse"}' lines --lines >> lines"#;
+    scratch.shell(script).assert_fails(2, "overwrite the input");
+}
+
+#[test]
 fn an_input_is_never_overwritten() {
     let scratch = Scratch::with_stock();
     scratch.write("feed.json", "{}");
