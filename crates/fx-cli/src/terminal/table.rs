@@ -18,14 +18,8 @@ const NARROWEST: usize = 16;
 const WIDEST: usize = 200;
 
 /// Decisions that surprise nobody, and would crowd the others out of the summary. `fx inspect` shows all.
-const USUAL_DECISIONS: [&str; 6] = [
-    "textEncoding utf-8",
-    r#"quote "\"""#,
-    "escape doubled",
-    "startRow 1",
-    "numberFormat decimalPoint",
-    "dateFormat YYYY-MM-DD",
-];
+const USUAL_DECISIONS: [&str; 5] =
+    ["textEncoding utf-8", r#"quote "\"""#, "startRow 1", "numberFormat decimalPoint", "dateFormat YYYY-MM-DD"];
 
 /// Writes the first `rows` rows, and under them what was left out and what was decided.
 pub fn write(dataset: &Dataset, rows: usize, screen: Screen, out: &mut (dyn Write + Send)) -> Result<()> {

@@ -39,6 +39,7 @@ fn a_pinned_config_reads_the_next_file_or_names_the_drift() {
         scratch.fx(&["read", "next.csv", "-c", "@feed.json", "--to", "ndjson"])
     };
     assert_eq!(read("Part;Qty;Due\n17;1;02.03.2024\n").text(), "{\"Part\":\"17\",\"Qty\":1,\"Due\":\"2024-03-02\"}\n");
+    assert!(read("Part;Qty;Due\n\"a \\\"B\\\"\";1;\n").text().starts_with(r#"{"Part":"a \"B\"","#));
     read("Part;Count;Due\nPin;1;02.03.2024\n").assert_fails(1, "Qty");
     read("Part;Qty;Due\nPin;many;02.03.2024\n").assert_fails(1, "many");
 }

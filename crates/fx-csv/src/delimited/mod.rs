@@ -85,14 +85,14 @@ fn report_dialect(report: &Report, found: &Delimited, settings: &Settings) -> Re
         _ => (Basis::Detected, "nothing speaks against the usual quote"),
     };
     report.decide("quote", spell(dialect.quote.chars().next()), basis, reason);
-    let (escape, (basis, reason)) = match (settings.escape, dialect.escape) {
+    match (settings.escape, dialect.escape) {
         (Escape::Auto, Escape::Backslash) => {
-            (Escape::Backslash, (Basis::Detected, "only backslash escapes fit the rows"))
+            report.decide("escape", Escape::Backslash, Basis::Detected, "only backslash escapes fit the rows");
         }
-        (Escape::Auto, _) => (Escape::Doubled, (Basis::Detected, "nothing speaks against doubled quotes")),
-        (set, _) => (set, SET),
-    };
-    report.decide("escape", escape, basis, reason);
+        // Not a decision for `fx pin` to freeze: a backslash is still followed in any value that needs it.
+        (Escape::Auto, _) => report.source("escape", Escape::Doubled),
+        (set, _) => report.decide("escape", set, SET.0, SET.1),
+    }
     if dialect.unwraps_lines {
         report.decide("repairLines", true, Basis::Detected, "whole lines are wrapped in quotes");
     } else if dialect.saved_as.is_some() {

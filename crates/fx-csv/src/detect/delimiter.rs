@@ -1,7 +1,7 @@
 //! Choosing the delimiter. The header votes, because it is the one row that is sure to be complete.
 
 use super::Sample;
-use super::fit::{Fit, Row, share};
+use super::fit::{Fit, Row, is_numeral, share};
 use crate::parse::Dialect;
 
 /// In order of preference: the first are the least likely to be part of a value.
@@ -22,6 +22,13 @@ pub(super) fn choose(sample: &Sample<'_>, dialect_of: &dyn Fn(char) -> Dialect) 
     };
     let usual = fits(&USUAL, &sample.text[sample.start..]);
     let first_line = sample.lines().find(|line| !line.is_blank()).map_or("", |line| line.text);
+    // An empty sheet is saved as rows of bare delimiters, which are no names.
+    let is_all_padding = |&candidate: &char| {
+        first_line.starts_with(candidate) && Fit::new(sample, dialect_of(candidate)).rows.is_empty()
+    };
+    if let Some(padding) = USUAL.into_iter().find(is_all_padding) {
+        return (Some(padding), "the rows hold nothing else");
+    }
     // What stands inside the quotes of `Part,"Size;w;h;d"` has no vote, although to a semicolon they are no quotes.
     let has_quoted_names = usual.iter().any(|fit| fit.rows[0].quoted > 0 && !fit.rows[0].was_repaired);
     let is_torn = |fit: &Fit| {
@@ -157,6 +164,9 @@ fn is_plain(sample: &Sample<'_>, fit: &Fit) -> bool {
         return false;
     }
     let line = sample.text[first.start..first.next].trim();
+    if first.quoted == 0 && body.iter().all(|row| is_one_value(sample.text[row.start..row.next].trim())) {
+        return false;
+    }
     match fit.delimiter() {
         // Times, web addresses and `Label: value` lines hold colons.
         Some(':') => {
@@ -175,5 +185,26 @@ fn is_plain(sample: &Sample<'_>, fit: &Fit) -> bool {
             !line.contains("  ") && (first.quoted == first.width || is_matrix || (is_named && has_numbers))
         }
         _ => true,
+    }
+}
+
+/// Whether a line's spaces or colons are those of one time, date or amount: `10:00:00`, `2024-01-31 10:00`,
+/// `31 Jan 2024` or `1 250,50`. A name of as many words, such as `Created At`, is then one name.
+/// A file of only a date column and a time column stays one column, which loses nothing.
+fn is_one_value(line: &str) -> bool {
+    const MONTHS: [&str; 12] = ["jan", "feb", "mar", "apr", "may", "jun", "jul", "aug", "sep", "oct", "nov", "dec"];
+    let is_month = |word: &str| word.get(..3).is_some_and(|start| MONTHS.contains(&&*start.to_ascii_lowercase()));
+    let is_time = |word: &str| {
+        let mut sixtieths = word.split('.').next().unwrap_or(word).split(':').skip(1);
+        word.contains(':') && is_numeral(word) && sixtieths.all(|piece| piece.len() == 2)
+    };
+    let line = line.strip_suffix(" AM").or(line.strip_suffix(" PM")).unwrap_or(line);
+    match line.split(' ').collect::<Vec<_>>()[..] {
+        [time] => is_time(time),
+        [date, time] if is_time(time) => is_numeral(date) && date.contains(['-', '/', '.']),
+        [day, month, year] | [month, day, year] if is_month(month) => {
+            is_numeral(day) && is_numeral(year) && year.len() == 4
+        }
+        _ => line.contains(',') && !line.contains('.') && line.split(' ').all(is_numeral) && is_amount(line),
     }
 }

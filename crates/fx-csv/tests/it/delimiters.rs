@@ -69,6 +69,10 @@ fn one_column_stays_whole() {
         "Kg\n1,5\n2,25\n",
         "Price\n$1,234.50\n$12.00\n",
         "Date of birth\n12 Jan 2024\n3 Feb 2020\n",
+        "Order Created Date\n12 Jan 2024\n3 Feb 2020\n",
+        "Created At\n2024-01-31 10:00\n2024-02-01 11:30:05\n",
+        "Net Amount\n1 250,50\n2 300,00\n",
+        "Duration min:sec\n10:00\n11:30\n",
         "Start\n12:30:00\n12:45:00\n",
         "Name\n\"Smith,Jo\"\n\"Doe,Al\"\n",
         "Tags\na;b\nc;d;e\nf\n",
@@ -76,6 +80,11 @@ fn one_column_stays_whole() {
         check_delimiter(text, "{}", "none");
     }
     check("a,b\nc,d\n", r#"{"delimiter": "none"}"#, &["a,b", "c,d"]);
+}
+
+#[test]
+fn rows_of_bare_delimiters_are_an_empty_file() {
+    assert_eq!(fx_core::testing::envelope(b",,,\r\n,,,\r\n", "{}")["_metadata"]["error"]["code"], "emptyFile");
 }
 
 #[test]
