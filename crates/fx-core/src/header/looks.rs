@@ -43,7 +43,7 @@ fn counts_years(row: &HeadRow) -> bool {
 
 /// The stretches of rows without a gap.
 pub(super) fn runs(rows: &[HeadRow]) -> impl Iterator<Item = &[HeadRow]> {
-    rows.chunk_by(|above, below| above.number + 1 == below.number)
+    rows.chunk_by(|above, below| above.line + 1 == below.line)
 }
 
 /// Whether a blank line follows every row, so that no gap means anything.

@@ -44,7 +44,7 @@ fn first_rival(rows: &[HeadRow]) -> Option<(usize, Claim)> {
         width_above = width_above.max(if is_comment(previous) { 1 } else { previous.cells.len() });
         only_prose_above &= is_comment(previous) || is_title(previous);
         let (rival, body) = (&rows[index], &rows[index + 1..rows.len().min(index + 1 + BODY_ROWS)]);
-        let follows_blank = gaps_count && rival.number > previous.number + 1;
+        let follows_blank = gaps_count && rival.line > previous.line + 1;
         let contest =
             Contest { above: &rows[..index], previous, width_above, only_prose_above, rival, body, follows_blank };
         if let Some(claim) = contest.claim() {
@@ -201,7 +201,7 @@ fn looks_like_table(run: &[HeadRow]) -> bool {
 
 /// The widest row of a tall header is often its last, so the rows above it may belong to it, however sparse.
 fn include_upper_rows(rows: &[HeadRow], found: usize, height: usize) -> usize {
-    let is_adjacent = |index: usize| rows[index - 1].number + 1 == rows[index].number;
+    let is_adjacent = |index: usize| rows[index - 1].line + 1 == rows[index].line;
     let wordy_rows = rows[found..].iter().take(height).take_while(|row| row.is_all_words()).count().max(1);
     let is_full = rows[found].cells.len() == rows[found].extent() - rows[found].cells[0].column;
     let has_typed_body = rows[found..].iter().take(height + 1).any(|row| !row.is_all_words());

@@ -21,6 +21,16 @@ impl Dataset {
                 return Some(ColumnType { column: column.name.as_str().into(), ..given.column_types[entry].clone() });
             }
             let kind = match column.contents.kind() {
+                // As set text, an error cell would show its literal in place of null.
+                ColumnKind::Text
+                    if self
+                        .metadata()
+                        .problems
+                        .iter()
+                        .any(|problem| problem.column == column.name && problem.value.starts_with('#')) =>
+                {
+                    return None;
+                }
                 ColumnKind::Text => SetType::Text,
                 ColumnKind::Number => SetType::Number,
                 ColumnKind::Boolean => SetType::Boolean,

@@ -26,6 +26,8 @@ pub(crate) struct Head {
 pub(crate) struct HeadRow {
     /// Counted from 0.
     pub number: u64,
+    /// Its number if the rows that the format dropped were not there, since a rule under a header is no gap.
+    pub line: u64,
     /// The cells that hold more than white space, from left to right. There is at least one.
     pub cells: Vec<HeadCell>,
 }
@@ -118,7 +120,7 @@ impl Head {
                 cell_count += cells.len();
                 bytes += cells.iter().map(|cell| cell.text.len() as u64).sum::<u64>();
                 source.guard().check_unpacked(bytes)?;
-                rows.extend((!cells.is_empty()).then(|| HeadRow { number: mark.index(), cells }));
+                rows.extend((!cells.is_empty()).then(|| HeadRow { number: mark.index(), line: 0, cells }));
                 if rows.len() >= MOST_ROWS
                     || (rows.len() >= FEWEST_ROWS && (cell_count >= ENOUGH_CELLS || bytes >= ENOUGH_BYTES))
                 {
@@ -131,6 +133,9 @@ impl Head {
         scan_in_order(table, &rules, size, &mut receiver, |outline| {
             dropped.extend(outline.dropped.iter().map(|row| row.index()))
         })?;
+        for row in &mut rows {
+            row.line = row.number - dropped.partition_point(|&dropped| dropped < row.number) as u64;
+        }
         Ok(Self { rows, dropped })
     }
 

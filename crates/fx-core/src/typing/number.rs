@@ -97,6 +97,8 @@ pub(crate) struct Numeral {
     last_separator: u8,
     places: i32,
     exponent: Option<i32>,
+    /// Its size, where checking a long fraction has already worked that out.
+    known_size: Option<f64>,
 }
 
 impl Numeral {
@@ -107,12 +109,13 @@ impl Numeral {
         if let (false, None, Ok(whole)) = (has_fraction, self.exponent, i64::try_from(self.digits)) {
             return Value::Int(if self.is_negative { -whole } else { whole });
         }
-        let size = to_float(self.digits, self.exponent.unwrap_or(0) - if has_fraction { self.places } else { 0 });
+        let power = self.exponent.unwrap_or(0) - if has_fraction { self.places } else { 0 };
+        let size = self.known_size.unwrap_or_else(|| to_float(self.digits, power));
         Value::Float(if self.is_negative { 0.0 - size } else { size })
     }
 
     pub fn percent(self) -> Self {
-        Self { exponent: Some(self.exponent.unwrap_or(0) - 2), ..self }
+        Self { exponent: Some(self.exponent.unwrap_or(0) - 2), known_size: None, ..self }
     }
 
     pub fn negated(self) -> Self {
@@ -169,6 +172,7 @@ pub(crate) fn scan(text: &[u8]) -> Option<Numeral> {
         last_separator: if last_is_mark { runs.last_separator } else { 0 },
         places: runs.last as i32,
         exponent,
+        known_size: None,
     };
     if runs.count > 15 {
         numeral = with_long_digits(numeral, &body[..body.len() - runs.rest.len()])?;
@@ -178,12 +182,12 @@ pub(crate) fn scan(text: &[u8]) -> Option<Numeral> {
 }
 
 /// Past 15 digits, a whole number is a code, and a fraction counts only if a double prints it back.
-#[cold]
+#[inline(never)]
 fn with_long_digits(mut numeral: Numeral, body: &[u8]) -> Option<Numeral> {
     let has_fraction = numeral.last_separator != 0;
     let zeros = if has_fraction { body.iter().rev().take_while(|&&byte| byte == b'0').count() } else { 0 };
-    let mut digits = body[..body.len() - zeros].iter().filter(|byte| byte.is_ascii_digit());
-    let digits = digits.try_fold(0u64, |sum, digit| sum.checked_mul(10)?.checked_add(u64::from(digit - b'0')));
+    let digits =
+        if zeros == 0 && body.len() < 20 { Some(numeral.digits) } else { join_digits(&body[..body.len() - zeros]) };
     numeral.digits = digits.unwrap_or(u64::MAX);
     numeral.places -= zeros as i32;
     if numeral.digits < SAFE_DIGITS {
@@ -193,7 +197,7 @@ fn with_long_digits(mut numeral: Numeral, body: &[u8]) -> Option<Numeral> {
         return Some(Numeral { is_code: true, ..numeral });
     }
     let value = to_float(digits?, numeral.exponent.unwrap_or(0) - numeral.places);
-    (numeral.places > 0 && prints_back(value, numeral.digits)).then_some(numeral)
+    (numeral.places > 0 && prints_back(value, numeral.digits)).then_some(Numeral { known_size: Some(value), ..numeral })
 }
 
 /// Whether the shortest form of `value` has these digits, which end in no zero.
@@ -204,8 +208,13 @@ fn prints_back(value: f64, digits: u64) -> bool {
 
 /// The digits of a plain decimal without the zeros at either end, if they fit 64 bits.
 fn significant_digits(text: &str) -> Option<u64> {
-    let mantissa = text.split(['e', 'E']).next()?.trim_end_matches(['0', '.']);
-    let mut digits = mantissa.bytes().filter(u8::is_ascii_digit);
+    let mantissa = text.as_bytes().split(|byte| byte | 0x20 == b'e').next()?;
+    join_digits(&mantissa[..mantissa.iter().rposition(|byte| matches!(byte, b'1'..=b'9')).map_or(0, |last| last + 1)])
+}
+
+/// All the digits in `bytes` as one number, if they fit 64 bits.
+fn join_digits(bytes: &[u8]) -> Option<u64> {
+    let mut digits = bytes.iter().filter(|byte| byte.is_ascii_digit());
     digits.try_fold(0u64, |sum, digit| sum.checked_mul(10)?.checked_add(u64::from(digit - b'0')))
 }
 

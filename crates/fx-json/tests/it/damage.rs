@@ -2,7 +2,7 @@
 
 use fx_core::{ErrorKind, Limits, Reader};
 
-use crate::{failure, rows, warnings};
+use crate::{failure, rows};
 
 #[test]
 fn damage_names_its_place() {
