@@ -27,7 +27,7 @@ pub fn read(reader: &Reader, file: &[u8]) {
     if dataset.write("json", &mut envelope).is_ok() {
         assert_json_line(&envelope);
     }
-    let _ = dataset.write("arrow", &mut io::sink());
+    let _ = dataset.write("arrow", io::sink());
 }
 
 /// Panics unless `answer` is one line of JSON.
