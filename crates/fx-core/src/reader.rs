@@ -16,7 +16,7 @@ use crate::settings::{
 };
 use crate::{Config, Dataset, Input, Result, SourceInfo};
 
-const MEMORY_BUDGET: usize = 192 << 20;
+const MEMORY_BUDGET: usize = 176 << 20;
 
 /// Reads a file with no settings. `input` is a path, bytes or an [`Input`].
 pub fn read(input: impl IntoInput) -> Result<Dataset> {
@@ -185,7 +185,7 @@ impl Reader {
         self
     }
 
-    /// How many bytes of finished rows a read may keep in memory; 192 MiB by default.
+    /// How many bytes of finished rows a read may keep in memory; 176 MiB by default.
     /// Rows beyond it are parsed a second time when they are delivered.
     #[must_use]
     pub fn memory_budget(mut self, bytes: usize) -> Self {
