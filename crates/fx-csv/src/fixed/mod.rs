@@ -82,16 +82,26 @@ impl Format for FixedWidthFormat {
             SetColumns::Unset | SetColumns::Auto => {
                 let widths = inferred_widths(aligned.as_ref())?;
                 let mut ranges = ranges_of(&widths);
-                report.decide("columnWidths", spell_widths(widths), Basis::Detected, "the lines share gaps there");
                 let last_start = ranges.pop().map(|last| last.start);
+                // The setting leaves the last width out, so that a pinned feed takes a longer value there.
+                let closed = spell_widths(ranges.iter().map(|range| range.len()));
+                report.decide(
+                    "columnWidths",
+                    closed,
+                    Basis::Detected,
+                    "the lines share gaps there; the rest is a column",
+                );
+                report.source("columnWidths", spell_widths(widths));
+
                 (ranges, last_start)
             }
         };
         source.guard().check_columns(ranges.len())?;
         // Set widths cut every line, but those that `fx pin` froze spare titles that a blank line sets apart.
         let is_pinned = |aligned: &Aligned| {
+            let starts = || ranges.iter().map(|range| &range.start);
             sample.has_headers
-                && ranges.iter().map(|range| &range.start).eq(&aligned.starts)
+                && (starts().eq(&aligned.starts) || starts().chain(&rest_from).eq(&aligned.starts))
                 && sample.lines().any(|line| line.next == aligned.header && line.is_blank())
         };
         let header = aligned.filter(|aligned| is_inferred || is_pinned(aligned)).map_or(0, |aligned| aligned.header);

@@ -16,6 +16,15 @@ fn a_title_and_decimal_commas_do_not_hide_the_columns() {
 }
 
 #[test]
+fn a_pinned_feed_takes_a_longer_last_value() {
+    let today = b"Stock list\n\nPart      Qty  Note\nBolt       12  ok\nNut         7  worn\nWasher    100  fine\n";
+    let pinned = fx_core::Reader::new().read(today).unwrap().pinned_config();
+    let tomorrow = "Stock list\n\nPart      Qty  Note\nBolt       12  bent, send back\nNut         7  worn\n";
+    let expected = ["Part¦Qty¦Note", "Bolt¦12¦bent, send back", "Nut¦7¦worn"];
+    check(tomorrow, &serde_json::to_string(&pinned).unwrap(), &expected);
+}
+
+#[test]
 fn single_spaces_part_columns_only_under_names() {
     let text = "  PID TTY          TIME CMD\n 4711 pts/0    00:00:01 bash -l\n12001 pts/1    00:10:00 ps\n";
     check(text, "{}", &["PID¦TTY¦TIME¦CMD", "4711¦pts/0¦00:00:01¦bash -l", "12001¦pts/1¦00:10:00¦ps"]);
